@@ -1,0 +1,36 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-all lint
+
+demo: .venv/.runtime
+	$(BIN)/kgan demo
+
+test: .venv/.dev .venv-jax/.ready
+	$(BIN)/pytest -n 2 -q -rs
+
+test-all: .venv/.dev .venv-jax/.ready
+	$(BIN)/pytest -n 2 -q -rs --full
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.runtime: setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -e .
+	touch $@
+
+# TF-GAN is only an oracle: the tests run one file of it, and none of its dependencies.
+.venv/.dev: .venv/.runtime
+	$(BIN)/pip install -q -e '.[dev]'
+	$(BIN)/pip install -q --no-deps tensorflow-gan==2.1.0
+	touch $@
+
+# JAX with no TensorFlow beside it.
+.venv-jax/.ready: setup.cfg
+	$(PYTHON) -m venv .venv-jax
+	.venv-jax/bin/pip install -q jax 'keras>=3.16,<4' opencv-python-headless absl-py
+	touch $@

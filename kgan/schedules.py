@@ -1,0 +1,62 @@
+"""Schedules. They count images seen, so they mean the same at any batch size and after a resume."""
+
+from typing import Any
+
+import keras
+from keras import ops
+
+from kgan.errors import InputError, require_positive
+from kgan.settings import Settings
+
+
+@keras.saving.register_keras_serializable("kgan")
+class LinearDecay(Settings):
+    """A factor on the learning rates: 1 up to `start` images, falling to 0 at `end`."""
+
+    end: float
+    start: float = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.start < self.end:
+            raise InputError(f"a decay needs 0 <= start < end, got start={self.start} and end={self.end}")
+
+    def __call__(self, images_seen: Any) -> Any:
+        return ops.clip((self.end - ops.cast(images_seen, "float32")) / (self.end - self.start), 0.0, 1.0)
+
+
+@keras.saving.register_keras_serializable("kgan")
+class Average(Settings):
+    """How the generator's weights are averaged: exponentially, with a half-life in images.
+
+    The half-life is at most `ramp` times the images seen, so that a young run forgets its random start.
+    """
+
+    half_life: float = 500_000
+    ramp: float | None = 0.05
+
+    def __post_init__(self) -> None:
+        require_positive(half_life=self.half_life, ramp=1 if self.ramp is None else self.ramp)
+
+    def decay(self, images: Any, images_seen: Any) -> Any:
+        """The share of the average that survives `images` more images."""
+        half_life = self.half_life
+        if self.ramp is not None:
+            half_life = ops.minimum(half_life, self.ramp * ops.cast(images_seen, "float32"))
+        return ops.power(0.5, ops.cast(images, "float32") / half_life)
+
+
+@keras.saving.register_keras_serializable("kgan")
+class CriticSteps(Settings):
+    """Discriminator updates for each generator update: `early_steps` for the first `early_images`, then `steps`."""
+
+    steps: int = 1
+    early_steps: int = 1
+    early_images: float = 0
+
+    def __post_init__(self) -> None:
+        for steps in (self.steps, self.early_steps):
+            if not isinstance(steps, int) or steps < 1:
+                raise InputError(f"discriminator steps must be a whole number from 1, got {steps!r}")
+
+    def generator_is_due(self, step: int, images_seen: int) -> bool:
+        return (step + 1) % (self.early_steps if images_seen < self.early_images else self.steps) == 0

@@ -1,0 +1,39 @@
+"""The base of the small objects that declare a GAN: losses, penalties and schedules."""
+
+import ast
+import dataclasses
+from collections.abc import Callable, Mapping
+from typing import Any, Self, TypeVar, dataclass_transform
+
+from kgan.errors import InputError
+
+T = TypeVar("T")
+
+
+@dataclass_transform(eq_default=False, field_specifiers=(dataclasses.field,))
+class Settings:
+    """Every subclass is a dataclass whose fields are its Keras configuration."""
+
+    def __init_subclass__(cls) -> None:
+        dataclasses.dataclass(eq=False)(cls)
+
+    def get_config(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}  # type: ignore[arg-type]
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**config)
+
+
+def by_name(text: str, choices: Mapping[str, Callable[..., T]], kind: str) -> T:
+    """Builds the object that `name` or `name(key=literal, ...)` stands for. The text is parsed, never run."""
+    name, bracket, rest = text.strip().partition("(")
+    name = name.lower().replace("-", "_")
+    if name not in choices:
+        raise InputError(f"unknown {kind} {text!r}: choose from {', '.join(choices)}")
+    try:
+        call: Any = ast.parse(f"f({rest}" if bracket else "f()", mode="eval").body
+        keywords = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
+        return choices[name](*map(ast.literal_eval, call.args), **keywords)
+    except (SyntaxError, AttributeError, TypeError, ValueError) as error:
+        raise InputError(f"can't read the {kind} {text!r}: {error}") from error
