@@ -1,0 +1,144 @@
+"""The backend on TensorFlow."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+import tensorflow as tf
+from keras.src.optimizers.base_optimizer import BaseOptimizer
+
+WORTH_FUSING = 200_000  # values; below this, compiling takes longer than thousands of steps would gain
+
+
+class Trainer(keras.Model):
+    """Has Keras's `fit` and `evaluate` loops hand their iterators to `train_batch` and `test_batch`, in Python."""
+
+    def make_train_function(self, force: bool = False) -> None:
+        self.train_function = self.train_batch
+
+    def make_test_function(self, force: bool = False) -> None:
+        self.test_function = self.test_batch
+
+    @property
+    def replicas(self) -> int:
+        return self.distribute_strategy.num_replicas_in_sync
+
+    def shared_out(self, batch: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Gives each replica its share of some arrays."""
+
+        def share(context: Any) -> tuple[Any, ...]:
+            index = context.replica_id_in_sync_group
+            return tuple(tf.constant(np.array_split(part, self.replicas)[index]) for part in batch)
+
+        return (
+            batch
+            if self.replicas == 1
+            else self.distribute_strategy.experimental_distribute_values_from_function(share)
+        )
+
+    def local_parts(self, batch: Any) -> tuple[Any, ...]:
+        """The shares of a batch that this process holds."""
+        return self.distribute_strategy.experimental_local_results(batch)
+
+    def is_replicated(self, variable: keras.Variable) -> bool:
+        return self.replicas == 1 or self.distribute_strategy.extended.variable_created_in_scope(variable.value)
+
+    def placement(self) -> contextlib.AbstractContextManager[Any]:
+        """The scope in which this model's variables are made."""
+        return contextlib.nullcontext() if tf.distribute.has_strategy() else self.distribute_strategy.scope()
+
+
+def vjp(function: Callable[[Any], tuple[Any, Any]], primals: Any) -> tuple[Any, Callable[[Any], Any], Any]:
+    # The copies keep a primal apart from the same tensor reached by closure.
+    primals = keras.tree.map_structure(tf.identity, primals)
+    with tf.GradientTape(watch_accessed_variables=False) as tape:
+        tape.watch(keras.tree.flatten(primals))
+        result, side_effects = function(primals)
+
+    def pullback(cotangent: Any) -> Any:
+        sources = keras.tree.flatten(primals)
+        gradients = tape.gradient(keras.tree.flatten(result), sources, keras.tree.flatten(cotangent))
+        dense = [
+            tf.zeros_like(source) if gradient is None else tf.convert_to_tensor(gradient)
+            for gradient, source in zip(gradients, sources, strict=True)
+        ]
+        return keras.tree.pack_sequence_as(primals, dense)
+
+    return result, pullback, side_effects
+
+
+def compile_pure(
+    pure: Callable[..., Any], variables: Sequence[keras.Variable], model: keras.Model | None, xla: bool, eager: bool
+) -> Callable[..., Any]:
+    def commit(*arguments: Any) -> Any:
+        result, updates = pure([tf.convert_to_tensor(variable) for variable in variables], *arguments)
+        for index, value in updates.items():
+            variables[index].assign(value)
+        return result
+
+    on_replica = tf.function(commit, autograph=False, jit_compile=True) if xla and not eager else commit
+
+    def run(*arguments: Any) -> Any:
+        if model is None:
+            return on_replica(*arguments)
+        strategy = model.distribute_strategy
+        outputs = strategy.run(tf.autograph.experimental.do_not_convert(on_replica), arguments)
+        return strategy.experimental_local_results(outputs)[0]
+
+    return run if eager else tf.function(run, autograph=False)
+
+
+def fused(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes element-wise work on tensors one pass over memory."""
+
+    def run(*arguments: Any) -> Any:
+        values = sum(x.shape.num_elements() for x in keras.tree.flatten(arguments) if x is not None)
+        if tf.executing_eagerly() or values < WORTH_FUSING:
+            return function(*arguments)
+        return tf.function(function, autograph=False, jit_compile=True)(*arguments)
+
+    return run
+
+
+def make_functional(optimizer: keras.optimizers.Optimizer) -> None:
+    """Lets an optimizer run inside a `Scope`, by giving it back the backend-neutral methods of its base class.
+
+    Keras's TensorFlow versions write straight to variables and sum gradients over replicas, so an update could be
+    neither skipped under a strategy nor differentiated.
+    """
+    for name in ("assign", "assign_add", "assign_sub", "_var_key", "_apply_weight_decay", "_backend_update_step"):
+        object.__setattr__(optimizer, name, getattr(BaseOptimizer, name).__get__(optimizer))
+
+
+def replica_count() -> int:
+    return tf.distribute.get_strategy().num_replicas_in_sync
+
+
+def replica_index() -> Any:
+    return tf.distribute.get_replica_context().replica_id_in_sync_group
+
+
+def mean_over_replicas(tensors: list[Any]) -> list[Any]:
+    if replica_count() == 1 or not tensors:
+        return tensors
+    return tf.distribute.get_replica_context().all_reduce("MEAN", tensors)
+
+
+def batch_norm(x: Any, scale: Any, offset: Any, epsilon: float) -> tuple[Any, Any, Any]:
+    """Normalises NHWC `x` by its own statistics. Returns the result, the mean and the population variance."""
+    y, mean, sample_variance = tf.compat.v1.nn.fused_batch_norm(x, scale, offset, epsilon=epsilon)
+    count = tf.cast(tf.size(x) // x.shape[-1], mean.dtype)
+    return y, mean, sample_variance * (count - 1) / count
+
+
+def fastest_precision() -> str:
+    """`mixed_bfloat16` where the hardware computes in it natively, and `float32` elsewhere."""
+    if gpus := tf.config.list_physical_devices("GPU"):
+        native = tf.config.experimental.get_device_details(gpus[0]).get("compute_capability", (0, 0)) >= (8, 0)
+    else:
+        cpuinfo = Path("/proc/cpuinfo")
+        native = cpuinfo.exists() and "avx512_bf16" in cpuinfo.read_text()
+    return "mixed_bfloat16" if native else "float32"
