@@ -1,0 +1,92 @@
+"""One test for what every public layer must do: shape, configuration, precision, saving and second derivatives."""
+
+import keras
+import numpy as np
+import pytest
+import tensorflow as tf
+
+import kgan
+from kgan import layers
+from tests.helpers import assert_same, dot, images, random_direction, slope
+
+MAPS, VECTOR, CONDITION = (4, 6, 8), (6,), (3,)
+CASES = {
+    "batch norm": (layers.BatchNorm, [MAPS], MAPS),
+    "batch norm on vectors": (lambda: layers.BatchNorm(momentum=0.5), [VECTOR], VECTOR),
+    "conditional batch norm": (layers.ConditionalBatchNorm, [MAPS, CONDITION], MAPS),
+    "concat vector": (layers.ConcatCondition, [MAPS, CONDITION], (4, 6, 11)),
+    "concat image": (layers.ConcatCondition, [MAPS, (8, 12, 1)], (4, 6, 9)),
+    "up": (lambda: layers.UpBlock(5, activation="tanh"), [MAPS], (8, 12, 5)),
+    "up 5x5 conditional": (lambda: layers.UpBlock(5, 5, spectral_norm=True), [MAPS, CONDITION], (8, 12, 5)),
+    "down": (lambda: layers.DownBlock(5), [MAPS], (2, 3, 5)),
+    "down 3x3 layer norm": (lambda: layers.DownBlock(5, 3, "layer", spectral_norm=True), [MAPS], (2, 3, 5)),
+    "residual up": (lambda: layers.ResidualUpBlock(5), [MAPS, CONDITION], (8, 12, 5)),
+    "residual down": (lambda: layers.ResidualDownBlock(5, spectral_norm=True), [MAPS], (2, 3, 5)),
+    "residual level": (lambda: layers.ResidualDownBlock(8, downsample=False), [MAPS], MAPS),
+    "attention": (lambda: layers.SelfAttention(spectral_norm=True), [MAPS], MAPS),
+    "maxout": (lambda: layers.Maxout(4, 3, scale=1.0), [VECTOR], (4,)),
+    "stddev": (lambda: layers.MinibatchStddev(2), [MAPS], (4, 6, 9)),
+    "discrimination": (lambda: layers.MinibatchDiscrimination(3, 2), [VECTOR], (9,)),
+    "projection": (lambda: layers.ProjectionHead(spectral_norm=True), [VECTOR, CONDITION], (1,)),
+    "spectral norm": (lambda: layers.SpectralNorm(keras.layers.Conv2D(5, 3)), [MAPS], (2, 4, 5)),
+}
+each_case = pytest.mark.parametrize(("make", "shapes", "output_shape"), CASES.values(), ids=CASES)
+
+
+def model_of(make, shapes):
+    inputs = [keras.Input(shape) for shape in shapes]
+    model = keras.Model(inputs, make()(*inputs))
+    for weight in model.trainable_weights:  # so that nothing hides behind a zero
+        weight.assign(weight + 0.3 * images(1, tuple(weight.shape))[0])
+    return model, [images(4, shape, seed) for seed, shape in enumerate(shapes, 2)]
+
+
+def test_every_public_layer_has_a_case():
+    assert {type(make()).__name__ for make, _, _ in CASES.values()} == set(layers.__all__)
+
+
+@each_case
+def test_shape_and_saving(make, shapes, output_shape, tmp_path):
+    model, inputs = model_of(make, shapes)
+    assert model.output.shape == (None, *output_shape)
+    assert model(inputs, training=True).shape == (4, *output_shape)
+    any_batch = tf.function(model, input_signature=[[tf.TensorSpec((None, *shape)) for shape in shapes]])
+    model.save(tmp_path / "model.keras")
+    loaded = keras.saving.load_model(tmp_path / "model.keras")
+    assert_same([loaded(inputs), any_batch(inputs)], [model(inputs)] * 2, 1e-5)
+
+
+@each_case
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_mixed_precision(make, shapes, output_shape, dtype):
+    exact, inputs = model_of(make, shapes)
+    keras.config.set_dtype_policy(f"mixed_{dtype}")
+    mixed, _ = model_of(make, shapes)
+    mixed.set_weights(exact.get_weights())
+    expected, result = exact(inputs, training=True), mixed(inputs, training=True)
+    assert result.dtype == dtype
+    assert {weight.dtype for weight in mixed.weights} <= {"float32"}
+    assert_same([tf.cast(result, "float32")], [expected], 0.05 * np.abs(expected).max())
+
+
+@each_case
+def test_a_gradient_penalty_through_it_matches_finite_differences(make, shapes, output_shape):
+    model, (x, *conditions) = model_of(make, shapes)
+    head = images(4, output_shape, seed=9)
+
+    @tf.function(autograph=False)
+    def penalty_and_gradient(x):
+        def penalty(x):
+            return kgan.losses.R1(1.0)(
+                lambda x: tf.tanh(model([x, *map(tf.constant, conditions)], training=True)) * head, x, x
+            )
+
+        with kgan.backend.Scope():
+            value, pullback = kgan.backend.differentiate(penalty, x)
+            return value, pullback(tf.ones(()))[0]
+
+    gradient = penalty_and_gradient(x)[1].numpy()
+    # Kinks make single differences wild, so one step size that avoids them is enough.
+    direction = [gradient / np.linalg.norm(gradient) + random_direction([x])[0]] if gradient.any() else [x]
+    estimates = [slope(lambda p: penalty_and_gradient(p[0])[0], [x], direction, step) for step in (1e-2, 1e-3, 2e-4)]
+    assert min(abs(estimate / dot([gradient], direction) - 1) for estimate in estimates) < 0.02
