@@ -1,0 +1,42 @@
+"""Adversarial losses and penalties. Each works on its own, with no model."""
+
+from kgan.losses.adversarial import (
+    Hinge,
+    LeastSquares,
+    Loss,
+    Minimax,
+    NonSaturating,
+    Relativistic,
+    RelativisticAverage,
+    Wasserstein,
+    feature_matching,
+)
+from kgan.losses.critic import Critic
+from kgan.losses.f_divergences import FGAN
+from kgan.losses.names import LOSSES, PENALTIES, get, get_penalty
+from kgan.losses.penalties import R1, R2, Drift, GradientPenalty, LeCam, Penalty, WeightClipping
+
+__all__ = [
+    "FGAN",
+    "LOSSES",
+    "PENALTIES",
+    "R1",
+    "R2",
+    "Critic",
+    "Drift",
+    "GradientPenalty",
+    "Hinge",
+    "LeCam",
+    "LeastSquares",
+    "Loss",
+    "Minimax",
+    "NonSaturating",
+    "Penalty",
+    "Relativistic",
+    "RelativisticAverage",
+    "Wasserstein",
+    "WeightClipping",
+    "feature_matching",
+    "get",
+    "get_penalty",
+]
