@@ -1,0 +1,194 @@
+"""The half of a GAN that outlives training: a generator of examples from latents."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from kgan.backend import Tensor
+from kgan.errors import InputError, require_positive
+from kgan.files import PathLike
+from kgan.models.averaging import AveragedWeights
+from kgan.models.engine import Batch, Engine
+from kgan.models.network_tools import in_float32
+from kgan.models.player import Player
+from kgan.models.signature import Signature
+from kgan.ops import PRIORS, latents_from_seeds, random_latents
+from kgan.schedules import Average
+
+CHUNK_VALUES = 2**20  # `generate` makes about this many output values at a time
+LARGEST_CHUNK = 256
+
+
+class Generative(Engine):
+    """Calling the model, `predict`, `generate` and every export run the averaged generator in float32.
+
+    Args:
+        generator: Any Keras model from latents, or from [latents, labels], to examples. Images are in [-1, 1].
+        num_classes: The number of classes, if the labels are class numbers.
+        prior: "normal", or "uniform" on [-1, 1].
+        average: How to average the generator's weights: a `kgan.schedules.Average`, True for its defaults, or False.
+        latent_dim: Needed only if the generator declares no input.
+        condition_shape: The shape of one vector or image condition. Needed only if the generator declares no input.
+        seed: Chooses all noise and the order of the data. By default it comes from `keras.utils.set_random_seed`.
+        class_names: The name of each class. `fit` takes them from `kgan.data` sources.
+    """
+
+    def __init__(
+        self,
+        generator: keras.Model,
+        num_classes: int = 0,
+        prior: str = "normal",
+        average: Average | bool = True,
+        latent_dim: int | None = None,
+        condition_shape: tuple[int, ...] | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        if prior not in PRIORS:
+            raise InputError(f"prior must be one of {', '.join(PRIORS)}, got {prior!r}")
+        self.signature = Signature.of(generator, latent_dim, num_classes, condition_shape)
+        self.generator = generator
+        self.prior = prior
+        self.g_player = Player(self, "g", [generator])
+        self.average = Average() if average is True else average
+        self.averages = (AveragedWeights(self, generator, self.average),) if isinstance(self.average, Average) else ()
+
+    @property
+    def latent_dim(self) -> int:
+        return self.signature.latent_dim
+
+    @property
+    def num_classes(self) -> int:
+        return self.signature.num_classes
+
+    def draw_latents(self, count: int) -> Tensor:
+        """Fresh latents for a training step."""
+        return random_latents(count, self.latent_dim, self.prior, self.seed_generator)
+
+    def sample(self, count: int, labels: Tensor | None = None) -> Tensor:
+        """Examples from the live generator, in training mode."""
+        inputs = self.signature.inputs_for(self.generator, self.draw_latents(count), labels)
+        return ops.cast(self.generator(inputs, training=True), "float32")
+
+    def check(self, batch: Sequence[Any], thorough: bool) -> None:
+        if len(batch) > 2:
+            raise InputError(f"a batch must be examples or (examples, labels), but this one has {len(batch)} parts")
+        self.signature.check_examples(batch[0], thorough)
+        self.signature.check_labels(batch[1] if len(batch) == 2 else None, len(batch[0]))
+
+    def prepare(self, batch: Batch) -> Batch:
+        """(examples, labels), with None for the labels of an unconditional model."""
+        return ops.cast(batch[0], "float32"), self.signature.cast_labels(batch[1]) if len(batch) == 2 else None
+
+    def run_generators(self, batch: Batch) -> Tensor:
+        return self.sample(ops.shape(batch[0])[0], batch[1])
+
+    def call(self, inputs: Any) -> Tensor:
+        """Examples from latents, or from [latents, labels]."""
+        latents, labels = (*keras.tree.flatten(inputs), None)[:2]
+        if (labels is not None) != self.signature.conditional:
+            self.signature.check_labels(labels, 0)
+        labels = None if labels is None else self.signature.cast_labels(labels)
+        with self.averaged(), in_float32(self.generator):
+            inputs = self.signature.inputs_for(self.generator, ops.cast(latents, "float32"), labels)
+            return ops.cast(self.generator(inputs, training=False), "float32")
+
+    def predict(self, x: Any, *args: Any, **kwargs: Any) -> np.ndarray:
+        if isinstance(x, list | tuple) and len(x) == 2:
+            self.signature.check_labels(np.asarray(x[1]), len(x[0]))
+        return super().predict(x, *args, **kwargs)
+
+    def latents(self, count: int, seed: int | None = None) -> np.ndarray:
+        """The latents behind `generate(count, seed=seed)`."""
+        return ops.convert_to_numpy(latents_from_seeds(_seeds(count, seed), self.latent_dim, self.prior))
+
+    def generate(
+        self,
+        count: int | None = None,
+        *,
+        latents: Any = None,
+        labels: Any = None,
+        seed: int | None = None,
+        truncation: float = 1.0,
+    ) -> np.ndarray:
+        """Makes examples, as a float32 array. Example i comes from `seed` + i, whatever the count.
+
+        Args:
+            count: How many. By default, one for each latent or label.
+            latents: Latents to use instead of seeded ones.
+            labels: Class numbers, class names or conditions: one for each example, or one for all. By default
+                example i is of class (`seed` + i) modulo the number of classes.
+            seed: The first seed. By default, a random one.
+            truncation: Scales the latents. Values below 1 trade variety for typical examples.
+        """
+        labels = None if labels is None else self._label_array(labels)
+        if latents is not None:
+            latents = np.asarray(latents, "float32")
+            if latents.shape != (len(latents) if count is None else count, self.latent_dim):
+                raise InputError(
+                    f"latents must have shape ({count or 'count'}, {self.latent_dim}), got {latents.shape}"
+                )
+            count, seed = len(latents), seed or 0
+        seeds = _seeds(count if count is not None else 1 if labels is None else len(labels), seed)
+        if labels is None and self.num_classes:
+            labels = seeds % self.num_classes
+        elif labels is not None and len(labels) == 1:
+            labels = np.repeat(labels, len(seeds), axis=0)
+        self.signature.check_labels(labels, len(seeds))
+        if latents is None:
+            latents = self.latents(len(seeds), int(seeds[0]))
+        inputs = [latents * np.float32(truncation)]
+        return self._in_chunks(inputs if labels is None else [*inputs, labels.astype(self.signature.label_dtype)])
+
+    def export(self, filepath: PathLike, format: str | None = None) -> Any:
+        """Writes the generator as a "saved_model" or as "tflite", and checks it: see `kgan.export.export`."""
+        from kgan import export
+
+        return export.export(self, filepath, format)
+
+    def inference_variables(self) -> list[keras.Variable]:
+        """The variables that calling the model reads."""
+        copies = {key: copy for average in self.averages for key, copy in average.copies.items()}
+        return [copies.get(id(variable), variable) for variable in self.generator.variables]
+
+    def _label_array(self, labels: Any) -> np.ndarray:
+        labels = np.asarray(labels)
+        if labels.dtype.kind == "U":
+            if unknown := [str(name) for name in labels.flat if name not in self.class_names]:
+                raise InputError(f"unknown class {unknown[0]!r}: the classes are {list(self.class_names) or 'unnamed'}")
+            return np.array([self.class_names.index(name) for name in labels.flat])
+        return labels[None] if labels.ndim == len(self.signature.condition_shape or ()) else labels
+
+    def _in_chunks(self, inputs: list[np.ndarray]) -> np.ndarray:
+        """Bounds memory, and pads to a few fixed sizes because each new size is compiled anew."""
+        count = len(inputs[0])
+        largest = min(max(CHUNK_VALUES // math.prod(self.signature.shape), 1), LARGEST_CHUNK)
+        size = min(4 ** math.ceil(math.log(count, 4)), largest)
+        examples = np.empty((count, *self.signature.shape), "float32")
+        for start in range(0, count, size):
+            rows = np.minimum(np.arange(start, start + size), count - 1)
+            chunk = self.predict_batch([part[rows] for part in inputs])
+            examples[start : start + size] = ops.convert_to_numpy(chunk)[: count - start]
+        return examples
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | {
+            "generator": self.generator,
+            "num_classes": self.num_classes,
+            "prior": self.prior,
+            "average": self.average,
+            "latent_dim": self.latent_dim,
+            "condition_shape": self.signature.condition_shape,
+        }
+
+
+def _seeds(count: int, seed: int | None) -> np.ndarray:
+    require_positive(count=count)
+    seed = int(np.random.default_rng().integers(2**31 - count)) if seed is None else seed
+    if not 0 <= seed <= 2**31 - count:
+        raise InputError(f"seeds must stay within 0 to {2**31 - 1}, got seed={seed} with count={count}")
+    return np.arange(seed, seed + count).astype("int32")

@@ -1,0 +1,54 @@
+"""Looking inside, and briefly changing, any Keras model."""
+
+import contextlib
+from collections.abc import Iterator
+
+import keras
+
+from kgan.errors import InputError
+
+
+def layers_of(network: keras.Model) -> list[keras.Layer]:
+    """The network and every layer inside it, at any depth."""
+    return network._flatten_layers()
+
+
+def declared_inputs(network: keras.Model) -> list[keras.KerasTensor]:
+    """The inputs of a Functional or built Sequential model. Other models declare none."""
+    return getattr(network, "inputs", None) or []
+
+
+def build_if_sequential(network: keras.Model, shape: tuple[int, ...] | None) -> None:
+    """Builds an unbuilt Sequential model for any batch size. One that is being loaded is unbuilt too."""
+    if isinstance(network, keras.Sequential) and not network.built:
+        network._maybe_rebuild()
+        if not network.built and shape:
+            network.build((None, *shape))
+
+
+@contextlib.contextmanager
+def in_float32(network: keras.Model) -> Iterator[None]:
+    """Has a mixed-precision network compute in float32. Its weights already are."""
+    mixed = {layer: layer.dtype_policy for layer in layers_of(network) if layer.dtype_policy.name.startswith("mixed")}
+    try:
+        for layer in mixed:
+            layer.dtype_policy = "float32"
+        yield
+    finally:
+        for layer, policy in mixed.items():
+            layer.dtype_policy = policy
+
+
+def with_features(discriminator: keras.Model) -> keras.Model:
+    """The same discriminator, also returning as "features" what its last layer with weights is given."""
+    if not declared_inputs(discriminator):
+        return discriminator
+    last = next(layer for layer in reversed(discriminator.layers) if layer.weights)
+    graph = getattr(discriminator, "_functional", discriminator)
+    outputs = dict(graph.output) if isinstance(graph.output, dict) else {"logits": discriminator.outputs[0]}
+    # A Sequential model calls its layers anew each time that one is added, so only the latest call is in its graph.
+    features = last._inbound_nodes[-1].input_tensors[0]
+    try:
+        return keras.Model(graph.input, {"features": features} | outputs)
+    except ValueError as error:
+        raise InputError('for feature matching, have the discriminator return {"logits", "features"}') from error
