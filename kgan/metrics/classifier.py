@@ -1,0 +1,69 @@
+"""A small classifier, trained in seconds on the user's own data, whose features stand in for a pretrained network's."""
+
+import keras
+import numpy as np
+
+from kgan.data import ImageSet
+from kgan.errors import InputError
+from kgan.layers import BatchNorm
+
+FEATURES = 128
+BATCH_SIZE = 64
+STEPS = 600
+HELD_OUT = 1000
+LARGEST_SIDE = 32  # larger images are averaged down to about this
+
+
+class Classifier:
+    """Three strided convolutions and a dense layer. The same data and seed give the same one, on one machine.
+
+    Attributes:
+        accuracy: The share of held-out images that it classifies correctly.
+    """
+
+    def __init__(self, data: ImageSet, seed: int = 0, steps: int = STEPS) -> None:
+        labels = data.require_labels()
+        if len(data.shape) != 3 or len(np.unique(labels)) < 2:
+            raise InputError("the classifier needs images of at least two classes")
+        order = np.random.default_rng(seed).permutation(len(data))
+        held_out, rest = np.split(order, [min(HELD_OUT, max(len(data) // 10, 1))])
+        self.shape = data.shape
+        self._features, self._logits = _networks(data.shape, data.num_classes, seed)
+        rate = keras.optimizers.schedules.CosineDecay(5e-3, steps)
+        loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
+        self._logits.compile(keras.optimizers.Adam(rate), loss)
+        batches = ((data[rows], labels[rows]) for rows in np.resize(rest, (steps, BATCH_SIZE)))
+        self._logits.fit(batches, steps_per_epoch=steps, shuffle=False, verbose=0)
+        self.accuracy = float(np.mean(self.classify(data[held_out]) == labels[held_out]))
+
+    def features(self, images: np.ndarray) -> np.ndarray:
+        """(count, 128) features of images in [-1, 1]."""
+        return self._run(self._features, images)
+
+    def classify(self, images: np.ndarray) -> np.ndarray:
+        """The most likely class of each image."""
+        return self._run(self._logits, images).argmax(axis=1)
+
+    def _run(self, network: keras.Model, images: np.ndarray) -> np.ndarray:
+        if images.shape[1:] != self.shape:
+            raise InputError(f"the classifier takes images of shape {self.shape}, got {images.shape[1:]}")
+        if np.abs(images).max() > 1.001:
+            raise InputError(f"images must lie in [-1, 1], but these span [{images.min():g}, {images.max():g}]")
+        chunks = np.split(images.astype("float32", copy=False), range(256, len(images), 256))
+        return np.concatenate([network.predict_on_batch(chunk) for chunk in chunks])
+
+
+def _networks(shape: tuple[int, ...], num_classes: int, seed: int) -> tuple[keras.Model, keras.Model]:
+    """Always in float32, so that a score doesn't depend on the precision of training."""
+    initializers = (keras.initializers.GlorotUniform(seed * 5 + index) for index in range(5))
+    x = images = keras.Input(shape)
+    if (factor := min(shape[:2]) // LARGEST_SIDE) > 1:
+        x = keras.layers.AveragePooling2D(factor, dtype="float32")(x)
+    for filters in (32, 64, 64):
+        options = {"use_bias": False, "kernel_initializer": next(initializers), "dtype": "float32"}
+        x = keras.layers.Conv2D(filters, 3, 2, "same", **options)(x)
+        x = keras.layers.ReLU(dtype="float32")(BatchNorm(dtype="float32")(x))
+    x = keras.layers.Flatten(dtype="float32")(x)
+    features = keras.layers.Dense(FEATURES, "relu", kernel_initializer=next(initializers), dtype="float32")(x)
+    logits = keras.layers.Dense(num_classes, kernel_initializer=next(initializers), dtype="float32")(features)
+    return keras.Model(images, features), keras.Model(images, logits)
