@@ -1,0 +1,32 @@
+"""A kit for GANs on Keras 3. Importing it registers its classes with Keras."""
+
+import os
+
+# TensorFlow reads this once, as it is imported, and by default leaves oneDNN off on processors without AVX-512.
+# There it makes convolutions about half again as fast.
+os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
+
+from kgan import callbacks, data, export, layers, losses, metrics, models, networks, ops, presets, runs, schedules
+from kgan.errors import DivergenceError, ExportError, InputError
+from kgan.runs import load
+from kgan.version import __version__
+
+__all__ = [
+    "DivergenceError",
+    "ExportError",
+    "InputError",
+    "__version__",
+    "callbacks",
+    "data",
+    "export",
+    "layers",
+    "load",
+    "losses",
+    "metrics",
+    "models",
+    "networks",
+    "ops",
+    "presets",
+    "runs",
+    "schedules",
+]

@@ -1,0 +1,21 @@
+"""Each paper as a module whose `build(image_shape, num_classes=0, **options)` returns a compiled model.
+
+A preset is written as a recipe is, against the public names alone, so `kgan new` can hand out a copy of it. It may
+set `BATCH_SIZE`, `KIMG` (the default length of a run) and `CONDITIONAL` for `kgan train`.
+"""
+
+from types import ModuleType
+
+from kgan.errors import InputError
+from kgan.presets import cgan, dcgan, fast, fgan, gan, lsgan, sngan, unrolled, wgan, wgan_gp
+
+PRESETS = {
+    module.__name__.rpartition(".")[2]: module
+    for module in (fast, gan, dcgan, cgan, lsgan, fgan, wgan, wgan_gp, sngan, unrolled)
+}
+
+
+def get(name: str) -> ModuleType:
+    if name not in PRESETS:
+        raise InputError(f"unknown preset {name!r}: choose from {', '.join(PRESETS)}, or name a recipe.py")
+    return PRESETS[name]

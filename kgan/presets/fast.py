@@ -1,0 +1,42 @@
+"""The default: good images soonest on modest hardware.
+
+Narrow convolutions, a dense layer in the discriminator, small batches, a high rate with no momentum, and averaged
+weights to smooth out the noise that those bring. Vectors get MLPs, the relativistic loss, R1 and R2.
+"""
+
+from typing import Any
+
+import keras
+
+import kgan
+
+BATCH_SIZE = 32
+
+
+def build(
+    image_shape: tuple[int, ...],
+    num_classes: int = 0,
+    *,
+    width: int = 32,
+    d_width: int = 16,
+    latent_dim: int = 64,
+    learning_rate: float = 2e-3,
+    d_learning_rate: float | None = None,
+    average: bool = True,
+    **training: Any,
+) -> kgan.models.GAN:
+    """Returns a compiled model. `training` overrides any argument of `compile`."""
+    settings: dict[str, Any] = {
+        "g_optimizer": keras.optimizers.Adam(learning_rate, 0.0, 0.99, epsilon=1e-8),
+        "d_optimizer": keras.optimizers.Adam(d_learning_rate or learning_rate, 0.0, 0.99, epsilon=1e-8),
+    }
+    if len(image_shape) == 3:
+        generator = kgan.networks.dcgan_generator(image_shape, num_classes, latent_dim=latent_dim, width=width)
+        discriminator = kgan.networks.dcgan_discriminator(image_shape, num_classes, width=d_width, hidden=128)
+    else:
+        generator = kgan.networks.mlp_generator(image_shape, num_classes, latent_dim=latent_dim, width=4 * width)
+        discriminator = kgan.networks.mlp_discriminator(image_shape, num_classes, width=8 * d_width)
+        settings |= {"loss": "relativistic", "penalties": [kgan.losses.R1(0.1), kgan.losses.R2(0.1)]}
+    gan = kgan.models.GAN(generator, discriminator, num_classes=num_classes, average=average)
+    gan.compile(**settings | training)
+    return gan

@@ -1,0 +1,81 @@
+"""What a run folder holds, and reading it back."""
+
+import contextlib
+import json
+import re
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import keras
+
+from kgan import files
+from kgan.errors import InputError
+from kgan.models.engine import Engine
+from kgan.version import __version__
+
+MODEL = "model.keras"
+SETTINGS = "settings.json"
+LOG = "log.jsonl"
+SAMPLES = "samples"
+EVENTS = "tensorboard"
+
+
+def load(path: files.PathLike) -> Any:
+    """Opens a run folder or a `.keras` file, ready to generate or to train on. No code in the file is run."""
+    path = Path(path).expanduser()
+    file = path / MODEL if path.is_dir() else path
+    if not file.is_file():
+        raise InputError(f"{path} holds no {MODEL}: name a run folder" if path.is_dir() else f"{path} does not exist")
+    if file.suffix != ".keras" or not zipfile.is_zipfile(file):
+        raise InputError(f"{file} is not a whole .keras file")
+    try:
+        model = keras.saving.load_model(file, safe_mode=True)
+    except (TypeError, ValueError, KeyError, OSError, zipfile.BadZipFile) as error:
+        if missing := re.search(r"Could not (?:locate|deserialize) (?:class|function) '(\w+)'", str(error)):
+            raise InputError(
+                f"{file} uses {missing[1]}, which is not part of kgan: "
+                "pass --recipe FILE, or call kgan.runs.import_recipe first"
+            ) from error
+        raise InputError(f"can't load {file}: {str(error).splitlines()[-1][:300]}") from error
+    if not isinstance(model, Engine):
+        raise InputError(f"{file} holds a {type(model).__name__}, not a kgan model")
+    return model
+
+
+def read_settings(folder: Path) -> dict[str, Any] | None:
+    """The settings of the run to resume in `folder`, or None if there is none yet."""
+    if not (folder / SETTINGS).exists():
+        if folder.is_file() or (folder.is_dir() and any(not p.name.startswith(".") for p in folder.iterdir())):
+            raise InputError(f"{folder} already exists and is not a run: choose a new or empty folder")
+        return None
+    try:
+        settings = json.loads((folder / SETTINGS).read_text(encoding="utf-8"))
+        settings["versions"]["kgan"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{folder / SETTINGS} is not a run's settings: choose a new or empty folder") from error
+    return settings if (folder / MODEL).exists() else None
+
+
+def write_settings(folder: Path, settings: dict[str, Any]) -> None:
+    backend = keras.backend.backend()
+    versions = {"kgan": __version__, "keras": keras.__version__, backend: sys.modules[backend].__version__}
+    with files.atomic(folder / SETTINGS) as draft:
+        draft.write_text(json.dumps(settings | {"versions": versions}, indent=2) + "\n", encoding="utf-8")
+
+
+@contextlib.contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Keeps other trainers out of `folder`. The system lets go of the lock however the process ends."""
+    import fcntl
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / ".lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another process is training in {folder}: stop it, or choose another folder") from None
+        files.remove_drafts(folder)
+        yield

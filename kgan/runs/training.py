@@ -1,0 +1,179 @@
+"""Starting or resuming a run."""
+
+import contextlib
+import importlib.util
+import json
+import signal
+import threading
+import warnings
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import keras
+
+from kgan import backend
+from kgan.callbacks import Budget, Checkpoint, ProgressBar, RunLog, SampleGrids
+from kgan.data import ImageSet
+from kgan.errors import InputError
+from kgan.files import PathLike
+from kgan.models.engine import Engine
+from kgan.runs import folder
+from kgan.runs.recipes import checked_options, options_of
+
+PRECISIONS = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
+DEFAULT_BATCH_SIZE = 64
+DEFAULT_KIMG = 1000
+STEPS_PER_LOG = 100
+
+
+def train(
+    recipe: ModuleType,
+    data: ImageSet,
+    out: PathLike,
+    *,
+    conditional: bool | None = None,
+    batch_size: int | None = None,
+    kimg: float | None = None,
+    minutes: float | None = None,
+    seed: int | None = None,
+    precision: str = "auto",
+    options: dict[str, Any] | None = None,
+    checkpoint_seconds: float = 60,
+    callbacks: Sequence[keras.callbacks.Callback] = (),
+    verbose: bool = True,
+) -> Any:
+    """Trains a preset or a recipe in the folder `out`, resuming the run that is there. Returns the model.
+
+    A setting that is left out is the run's own, or for a new run the recipe's. One that conflicts is refused.
+    Ctrl-C or SIGTERM saves the run and then raises `KeyboardInterrupt`.
+
+    Args:
+        recipe: A module of `kgan.presets`, or what `import_recipe` returns.
+        data: What `kgan.data.load` returns.
+        out: The run folder.
+        conditional: Whether to use the data's labels.
+        batch_size: Images in a step.
+        kimg: The run's total, in thousands of images. At the start it is also the horizon of any schedule.
+        minutes: How long to train for now. With neither limit, the run is the recipe's `KIMG` long.
+        seed: Chooses the first weights, the noise and the order of the data.
+        precision: "float32", "bfloat16", "float16", or "auto" for bfloat16 where the hardware has it.
+        options: Keyword arguments for the recipe's `build`.
+        checkpoint_seconds: The time between checkpoints.
+        callbacks: More Keras callbacks. Their epochs are 100 steps long.
+        verbose: Whether to show a progress bar.
+    """
+    out = Path(out).expanduser()
+    budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if kimg is None and minutes is None else kimg, minutes)
+    asked = {
+        "recipe": Path(recipe.__file__ or "").stem,
+        "shape": list(data.shape),
+        "data": data.fingerprint(),
+        "conditional": conditional,
+        "batch_size": batch_size,
+        "seed": seed,
+        "precision": _policy(precision),
+        "options": json.loads(json.dumps(options, default=repr)) if options else None,
+    }
+    asked = {name: value for name, value in asked.items() if value is not None}
+    saved = folder.read_settings(out)
+    if saved:
+        _check_resume(saved, asked, out)
+    settings = saved or _defaults(recipe, data) | asked
+    batches = data.batches(settings["batch_size"], labels=settings["conditional"])
+    model = None if saved else _build(recipe, data, settings, options or {}, kimg)
+    with folder.claimed(out), _stopping_on_signals(budget):
+        if model is None:
+            model = folder.load(out)
+        else:
+            folder.write_settings(out, settings)
+        if model.decay is not None and model.decay.end <= model.images_seen.numpy() < budget.images:
+            warnings.warn(
+                f"the learning rate is 0 from {model.decay.end / 1000:g} kimg, the run's horizon", stacklevel=2
+            )
+        if model.images_seen.numpy() < budget.images:
+            watchers = [budget, *callbacks, *_recorders(model, out), Checkpoint(out / folder.MODEL, checkpoint_seconds)]
+            model.fit(
+                batches,
+                steps_per_epoch=STEPS_PER_LOG,
+                initial_epoch=int(model.steps.numpy()) // STEPS_PER_LOG,
+                epochs=2**31,
+                callbacks=[*watchers, ProgressBar(budget)] if verbose else watchers,
+                verbose=0,
+            )
+    if budget.interrupted:
+        raise KeyboardInterrupt(f"saved in {out}; the same command resumes")
+    return model
+
+
+def _policy(precision: str) -> str | None:
+    if precision != "auto" and precision.removeprefix("mixed_") not in PRECISIONS:
+        raise InputError(f"precision must be auto or one of {', '.join(PRECISIONS)}, got {precision!r}")
+    return PRECISIONS.get(precision.removeprefix("mixed_"))
+
+
+def _defaults(recipe: ModuleType, data: ImageSet) -> dict[str, Any]:
+    return {
+        "conditional": getattr(recipe, "CONDITIONAL", False),
+        "batch_size": min(getattr(recipe, "BATCH_SIZE", DEFAULT_BATCH_SIZE), len(data)),
+        "seed": 0,
+        "precision": backend.fastest_precision(),
+        "options": {},
+    }
+
+
+def _check_resume(saved: dict[str, Any], asked: dict[str, Any], out: Path) -> None:
+    for name, value in asked.items():
+        if saved[name] != value:
+            difference = "other data" if name == "data" else f"{name} {saved[name]}, not {value}"
+            raise InputError(f"the run in {out} was started with {difference}: match that, or choose a new folder")
+
+
+def _build(
+    recipe: ModuleType, data: ImageSet, settings: dict[str, Any], options: dict[str, Any], kimg: float | None
+) -> Engine:
+    options = checked_options(recipe, options)
+    if not 0 <= settings["seed"] < 2**31:
+        raise InputError(f"seed must be from 0 to {2**31 - 1}, got {settings['seed']}")
+    if kimg is not None and "horizon_kimg" in options_of(recipe):
+        options = {"horizon_kimg": kimg} | options
+    previous = keras.config.dtype_policy()
+    keras.utils.set_random_seed(settings["seed"])
+    keras.config.set_dtype_policy(settings["precision"])
+    try:
+        model = recipe.build(data.shape, data.num_classes if settings["conditional"] else 0, **options)
+    finally:
+        keras.config.set_dtype_policy(previous)
+    if not isinstance(model, Engine) or not model.compiled:
+        raise InputError(f"build() in {recipe.__file__} must return a compiled kgan model, got {model!r}")
+    return model
+
+
+def _recorders(model: Engine, out: Path) -> list[keras.callbacks.Callback]:
+    recorders = [RunLog(out / folder.LOG)]
+    if len(model.signature.shape) == 3:
+        recorders.append(SampleGrids(out / folder.SAMPLES))
+    if importlib.util.find_spec("tensorboard") and importlib.util.find_spec("tensorflow"):
+        recorders.append(keras.callbacks.TensorBoard(str(out / folder.EVENTS), write_graph=False))
+    return recorders
+
+
+@contextlib.contextmanager
+def _stopping_on_signals(budget: Budget) -> Iterator[None]:
+    """The first signal lets the step end and the run be saved. A second one has its usual effect."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+
+    def restore() -> None:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+
+    def stop(*_: object) -> None:
+        budget.interrupt()
+        restore()
+
+    previous = {number: signal.signal(number, stop) for number in numbers}
+    try:
+        yield
+    finally:
+        restore()

@@ -1,0 +1,1 @@
+"""The `kgan` command: it parses, calls the public API and prints."""

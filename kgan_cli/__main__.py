@@ -1,0 +1,3 @@
+from kgan_cli.main import main
+
+main()

@@ -1,0 +1,32 @@
+"""The entry point: it turns a user's mistake into one line and a non-zero exit."""
+
+import logging
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from kgan_cli import arguments
+from kgan_cli.quiet import muted
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    flags = arguments.parser().parse_args(argv)
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    with muted():
+        import kgan
+        from kgan_cli import commands
+
+        kgan.backend.fastest_precision()  # looks for devices, which is the other time that TensorFlow talks
+    for name in ("tensorflow", "absl"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: print(f"kgan: warning: {message}", file=sys.stderr)
+            getattr(commands, f"run_{flags.command}")(flags)
+    except (kgan.InputError, kgan.DivergenceError, kgan.ExportError, OSError) as error:
+        sys.exit(f"kgan: {error}")
+    except KeyboardInterrupt as stop:
+        print(f"kgan: interrupted{f': {stop}' if str(stop) else ''}", file=sys.stderr)
+        sys.exit(130)

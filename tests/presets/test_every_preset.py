@@ -1,0 +1,130 @@
+"""Every preset through every mode. `make test` runs `QUICK`; `make test-all` runs the whole matrix."""
+
+import os
+import sys
+from pathlib import Path
+
+import keras
+import numpy as np
+import pytest
+
+import kgan
+from tests.helpers import ROOT, assert_same, moved, run_python, state_of
+from tests.presets.tiny import build, data_for, fit, fix_noise
+
+QUICK = {
+    "fit_evaluate_and_resume": {"fast", "gan", "wgan", "unrolled", "cgan", "fgan", "lsgan"},
+    "new_process": {"sngan"},
+    "two_replicas": {"fast", "wgan"},
+    "xla": {"wgan_gp"},
+    "float16": {"sngan"},
+    "bfloat16": {"dcgan"},
+    "jax": {"fast", "gan", "wgan_gp", "unrolled"},
+    "export": {"sngan"},
+}
+
+
+def fit_evaluate_and_resume(name, tmp_path, **_):
+    gan = build(name)
+    before = [network.get_weights() for network in (gan.generator, gan.discriminator)]
+    fit(gan, steps=3)
+    assert moved(before[0], gan.generator.get_weights())
+    assert moved(before[1], gan.discriminator.get_weights())
+    state = state_of(gan)
+    logs = gan.evaluate(*data_for(gan), batch_size=8, return_dict=True, verbose=0)
+    assert np.isfinite([logs["d_loss"], logs["g_loss"]]).all()
+    assert_same(state_of(gan), state)
+    gan.save(tmp_path / "model.keras")
+    resumed, unbroken = kgan.load(tmp_path / "model.keras"), build(name)
+    fit(resumed, steps=3)
+    fit(unbroken, steps=6)
+    assert_same(state_of(resumed), state_of(unbroken))
+
+
+def new_process(name, tmp_path, **_):
+    gan = build(name)
+    fit(gan)
+    gan.save(tmp_path / "model.keras")
+    script = """
+import kgan, keras
+from tests.presets.tiny import fit
+gan = keras.saving.load_model("model.keras")
+fit(gan)
+gan.save("trained.keras")
+"""
+    run_python("-c", script, cwd=tmp_path)
+    fit(gan)
+    trained = kgan.load(tmp_path / "trained.keras")
+    assert type(trained) is type(gan)
+    assert_same([*state_of(trained), trained.generate(2, seed=0)], [*state_of(gan), gan.generate(2, seed=0)])
+
+
+def two_replicas(name, strategy, **_):
+    with strategy.scope():
+        gan = build(name)
+    fit(gan)
+    assert_same(*zip(*(variable.value.values for variable in gan.state_variables()), strict=True))
+
+
+def xla(name, **_):
+    plain, compiled = (fix_noise(build(name, jit_compile=jit)) for jit in (False, True))
+    assert compiled.jit_compile
+    assert_close_losses(name, fit(compiled), fit(plain))
+
+
+def float16(name, policy="mixed_float16", **_):
+    keras.config.set_dtype_policy(policy)
+    gan = build(name)
+    fit(gan, steps=12, skips_allowed=policy == "mixed_float16")
+    assert min(gan.g_optimizer.iterations.numpy(), gan.d_optimizer.iterations.numpy()) > 0
+    assert all(np.isfinite(value).all() for value in state_of(gan))
+
+
+def bfloat16(name, **_):
+    float16(name, "mixed_bfloat16")
+
+
+def jax(name, tmp_path, **_):
+    """Trains in an environment that has no TensorFlow, from weights that TensorFlow made, and comes back."""
+    python = Path(os.environ.get("KGAN_JAX_PYTHON", ROOT / ".venv-jax" / Path(sys.executable).parent.name / "python"))
+    if not python.exists():
+        pytest.skip("needs the environment that `make test` makes, with JAX and no TensorFlow")
+    gan = build(name)
+    gan.save(tmp_path / "model.keras")
+    script = """
+import importlib.util, numpy as np, kgan
+from tests.presets.tiny import data_for, fit, fix_noise
+assert importlib.util.find_spec("tensorflow") is None
+gan = fix_noise(kgan.load("model.keras"))
+logs = fit(gan, validation_data=data_for(gan))
+inputs = [gan.latents(2, seed=0), np.arange(2)] if gan.num_classes else gan.latents(2, seed=0)
+np.savez("results.npz", images=gan.predict(inputs, verbose=0), **logs)
+gan.save("trained.keras")
+"""
+    run_python("-c", script, python=python, cwd=tmp_path, KERAS_BACKEND="jax")
+    results = np.load(tmp_path / "results.npz")
+    assert_close_losses(name, results, fit(fix_noise(gan)))
+    assert_same([results["images"]], [kgan.load(tmp_path / "trained.keras").generate(2, seed=0)], 1e-4)
+
+
+def export(name, tmp_path, **_):
+    gan = build(name)
+    fit(gan)
+    assert max(gan.export(tmp_path / path).error for path in ("saved_model", "generator.tflite")) < 1e-4
+
+
+def assert_close_losses(name, logs, expected):
+    for key in ("d_loss", "g_loss"):
+        assert logs[key] == pytest.approx(expected[key], rel=0.01, abs=1e-3), name
+
+
+@pytest.mark.parametrize(
+    ("name", "mode"),
+    [
+        pytest.param(name, mode, marks=[] if name in quick else [pytest.mark.full])
+        for mode, quick in QUICK.items()
+        for name in kgan.presets.PRESETS
+    ],
+)
+def test_preset(name, mode, tmp_path, request):
+    globals()[mode](name, tmp_path=tmp_path, strategy=request.getfixturevalue("two_replicas"))

@@ -1,0 +1,45 @@
+"""Presets made small enough to test. Other processes import this too, on either backend."""
+
+import keras
+import numpy as np
+
+import kgan
+from tests.helpers import fix_latents, images
+
+SHAPE = (16, 16, 3)
+CONDITIONAL = ("fast", "cgan", "sngan")
+
+
+def build(name, **options):
+    keras.utils.set_random_seed(0)
+    preset = kgan.presets.get(name)
+    small = {"width": 4, "d_width": 4, "unroll_steps": 2, "early_kimg": 0.0}
+    options |= {key: value for key, value in small.items() if key in kgan.runs.options_of(preset)}
+    gan = preset.build(SHAPE, 3 if name in CONDITIONAL else 0, **options)
+    if gan.d_steps.steps > 2:
+        gan.d_steps = kgan.schedules.CriticSteps(2)
+    return gan
+
+
+def data_for(gan):
+    return (images(32, SHAPE), np.arange(32) % 3) if gan.num_classes else (images(32, SHAPE),)
+
+
+def fit(gan, steps=2, skips_allowed=False, **options):
+    logs = gan.fit(*data_for(gan), batch_size=8, steps_per_epoch=steps, verbose=0, **options).history
+    assert skips_allowed or gan.skipped_updates == 0
+    return logs
+
+
+def fix_noise(gan):
+    """Takes out every random number, since those differ under XLA and on JAX."""
+    fix_latents(gan, images(16, (gan.latent_dim,)))
+    for layer in gan.discriminator.layers:
+        if isinstance(layer, keras.layers.Dropout):
+            layer.rate = 0.0
+    for penalty in gan.penalties:
+        if isinstance(penalty, kgan.losses.GradientPenalty):
+            penalty.measure = lambda critic, real, fake, seed, measure=penalty.measure: measure(
+                critic, real, real, seed
+            )
+    return gan
