@@ -60,7 +60,6 @@ def parser() -> Parser:
     train.add_argument(
         "--set", type=setting, nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="see `kgan list`"
     )
-    train.add_argument("--skip_unreadable", action="store_true", help="leave out files that can't be decoded")
     train.add_argument("--checkpoint_seconds", type=float, default=60, metavar="N", help="default: %(default)s")
 
     generate = command("generate", "write one PNG for each sample", takes_run=True)
@@ -75,6 +74,9 @@ def parser() -> Parser:
     evaluate.add_argument("--features", required=True, choices=["classifier"], help="a small one, trained on SRC")
     evaluate.add_argument("--count", type=int, default=10_000, metavar="N", help="images a side (default: %(default)s)")
     evaluate.add_argument("--json", action="store_true", help="print the score and its protocol as one object")
+
+    for reader in (train, evaluate):
+        reader.add_argument("--skip_unreadable", action="store_true", help="leave out files that can't be decoded")
 
     export = command("export", "write the generator for TF Serving or mobile, and check it", takes_run=True)
     export.add_argument("--format", choices=["saved_model", "tflite"], help="default: by the ending of PATH")

@@ -37,7 +37,12 @@ def run_train(flags: Namespace) -> None:
         raise kgan.InputError("--data was given more than once: put the images under one folder")
     is_file = flags.preset.endswith(".py")
     recipe = kgan.runs.import_recipe(flags.preset) if is_file else kgan.presets.get(flags.preset)
-    data = kgan.data.load(flags.data[0], flags.size, flags.channels, flags.skip_unreadable)
+    source, out = Path(flags.data[0]).expanduser(), Path(flags.out).expanduser()
+    if out.resolve().is_relative_to(source.resolve()):
+        raise kgan.InputError(f"{out} is inside {source}, where its samples would count as data: choose another --out")
+    shape = (kgan.runs.read_settings(out) or {}).get("shape", ())
+    size, channels = (shape[:2], shape[2]) if len(shape) == 3 else (None, None)
+    data = kgan.data.load(flags.data[0], flags.size or size, flags.channels or channels, flags.skip_unreadable)
     print(f"{flags.preset}: {len(data):,} examples of shape {'x'.join(map(str, data.shape))}", flush=True)
     passed = ("conditional", "batch_size", "kimg", "minutes", "seed", "precision", "checkpoint_seconds")
     settings = {name: getattr(flags, name) for name in passed}
@@ -53,7 +58,7 @@ def run_generate(flags: Namespace) -> None:
         label = int(label)
     if len(model.signature.shape) != 3:
         examples = model.generate(flags.count, seed=flags.seed, labels=label, truncation=flags.truncation)
-        with kgan.files.atomic(out / f"seed{flags.seed:06d}.npy") as draft:
+        with kgan.files.atomic(out / f"seed{flags.seed:06d}{_variant(model, label, flags.truncation)}.npy") as draft:
             np.save(draft, examples)
     else:
         for first in range(flags.seed, flags.seed + flags.count, GENERATE_CHUNK):
@@ -69,7 +74,8 @@ def run_evaluate(flags: Namespace) -> None:
     if len(model.signature.shape) != 3:
         raise kgan.InputError(f"scores are for images, but {flags.run} makes shape {model.signature.shape}")
     height, width, channels = model.signature.shape
-    score = kgan.metrics.ClassifierFID(kgan.data.load(flags.data, (height, width), channels), flags.count)(model)
+    data = kgan.data.load(flags.data, (height, width), channels, flags.skip_unreadable)
+    score = kgan.metrics.ClassifierFID(data, flags.count)(model)
     print(json.dumps(dataclasses.asdict(score)) if flags.json else score)
 
 

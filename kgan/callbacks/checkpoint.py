@@ -3,7 +3,7 @@ from typing import Any
 import numpy as np
 
 from kgan.callbacks.periodic import Periodic
-from kgan.errors import InputError
+from kgan.errors import DivergenceError, InputError
 from kgan.files import PathLike
 
 
@@ -24,5 +24,6 @@ class Checkpoint(Periodic):
             self.model.save(self.path)
 
     def on_train_end(self, logs: Any = None) -> None:
-        if all(np.isfinite(weight.numpy()).all() for weight in self.model.weights):
-            self.model.save(self.path)
+        if not all(np.isfinite(weight.numpy()).all() for weight in self.model.weights):
+            raise DivergenceError(f"some weights are NaN or infinite, so {self.path} was left as it was")
+        self.model.save(self.path)

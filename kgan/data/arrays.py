@@ -10,7 +10,7 @@ import numpy as np
 from kgan.data import pixels
 from kgan.data.image_set import ImageSet
 from kgan.data.pixels import Size
-from kgan.errors import InputError
+from kgan.errors import InputError, require_image_range
 
 IMAGE_KEYS = ("images", "x_train", "x", "data", "arr_0")
 LABEL_KEYS = ("labels", "y_train", "y", "arr_1")
@@ -51,7 +51,11 @@ def from_numpy_file(path: Path, size: Size | None, channels: int | None) -> Imag
     images, labels = (next((named[key] for key in keys if key in named), None) for keys in (IMAGE_KEYS, LABEL_KEYS))
     if images is None:
         raise InputError(f"{path} holds {', '.join(named)}: name the images one of {', '.join(IMAGE_KEYS)}")
-    return from_arrays(images, labels, size, channels, list(named.get("class_names", ())))
+    data = from_arrays(images, None, size, channels)
+    try:
+        return ImageSet(data.pixels, *_labels(labels, len(data), list(named.get("class_names", ()))))
+    except InputError as error:  # they may never be asked for
+        return ImageSet(data.pixels, why_unlabelled=f"in {path}, {error}")
 
 
 def _finite(values: np.ndarray) -> np.ndarray:
@@ -63,14 +67,13 @@ def _finite(values: np.ndarray) -> np.ndarray:
 def _stored(images: np.ndarray) -> np.ndarray:
     if images.dtype == bool:
         return images.astype("uint8") * 255
-    low, high = float(_finite(images).min() if images.dtype.kind == "f" else images.min()), float(images.max())
     if images.dtype.kind == "f":
-        if low < -1.001 or high > 1.001 or (low >= 0 and high > 0):
-            remedy = "2 * x - 1" if low >= 0 and high <= 1.001 else "x / 127.5 - 1, or use uint8"
-            raise InputError(f"float images must span [-1, 1], but these span [{low:g}, {high:g}]: pass {remedy}")
+        if require_image_range(_finite(images)) >= 0 and images.any():
+            raise InputError("float images must lie in [-1, 1], but these seem to lie in [0, 1]: pass 2 * x - 1")
         return images.astype("float32", copy=False)
     if images.dtype.kind == "u" and images.itemsize == 2:
         return images.astype("uint16", copy=False)
+    low, high = images.min(), images.max()
     if low < 0 or high > 255:
         raise InputError(f"{images.dtype} images span [{low:g}, {high:g}]: pass uint8, uint16, or floats in [-1, 1]")
     return images.astype("uint8", copy=False)
@@ -80,6 +83,8 @@ def _labels(labels: Any, count: int, class_names: Sequence[str]) -> tuple[np.nda
     if labels is None:
         return None, ()
     labels = np.asarray(labels)
+    if labels.ndim == 2 and labels.shape[1] > 1 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) == 1).all():
+        labels = labels.argmax(axis=1)
     if labels.shape not in ((count,), (count, 1)):
         raise InputError(f"expected one class number or name for each of {count} images, got shape {labels.shape}")
     if labels.dtype.kind in "USO":

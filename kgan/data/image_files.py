@@ -15,13 +15,15 @@ from kgan.data.pixels import Size
 from kgan.data.trees import Tree
 from kgan.errors import InputError
 
-SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff")
+SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".bmp", ".tif", ".tiff")
+# These are tried too, so that a picture which can't be decoded is named rather than passed over.
+OTHER_SUFFIXES = (".jpe", ".jfif", ".gif", ".ppm", ".pgm", ".jp2", ".avif", ".heic", ".heif")
 MEMORY_BUDGET = 2 * 2**30  # bytes of decoded pixels that are kept; a larger set is decoded batch by batch
 LARGEST_NATIVE_SIDE = 256
 
 
 def image_names(tree: Tree) -> list[str]:
-    return [name for name in tree.names if name.lower().endswith(SUFFIXES)]
+    return [name for name in tree.names if name.lower().endswith(SUFFIXES + OTHER_SUFFIXES)]
 
 
 def from_files(tree: Tree, size: Size | None, channels: int | None, skip_unreadable: bool) -> ImageSet:
@@ -44,7 +46,7 @@ def from_files(tree: Tree, size: Size | None, channels: int | None, skip_unreada
     _report(tree, unreadable, skip_unreadable and bool(names))
     sizes, depths, widths = zip(*kinds, strict=True)
     files = _Files(read, names, (*sizes[0], max(depths)), np.dtype(f"uint{8 * max(widths)}"))
-    return ImageSet(files if kept is None else files.stack(kept), *_labels(names))
+    return _labelled(files if kept is None else files.stack(kept), names)
 
 
 class _Reader:
@@ -52,7 +54,10 @@ class _Reader:
         self.tree, self.size, self.channels = tree, size, channels
 
     def __call__(self, name: str) -> np.ndarray | None:
-        image = pixels.decode(self.tree.read(name), alpha=self.channels in (2, 4))
+        try:
+            image = pixels.decode(self.tree.read(name), alpha=self.channels in (2, 4))
+        except OSError:
+            return None
         if image is None:
             return None
         return pixels.with_channels(pixels.resize(image, self.size or image.shape[:2]), self.channels or image.shape[2])
@@ -98,7 +103,7 @@ def _check_native_size(tree: Tree, name: str, sizes: set[Size]) -> None:
     listed = " and ".join(f"{height}x{width}" for height, width in sorted(sizes))
     if len(sizes) > 1:
         raise InputError(f"the images in {tree.root} differ in size ({listed}, at {name}): choose a size, such as 64")
-    if max(*sizes.copy().pop()) > LARGEST_NATIVE_SIDE:
+    if max(map(max, sizes)) > LARGEST_NATIVE_SIDE:
         raise InputError(f"the images in {tree.root} are large ({listed}): choose a size, such as 64, or that one")
 
 
@@ -107,15 +112,15 @@ def _report(tree: Tree, unreadable: list[str], skip: bool) -> None:
         return
     listed = ", ".join(unreadable[:10]) + (f" and {len(unreadable) - 10} more" if len(unreadable) > 10 else "")
     if not skip:
-        raise InputError(f"can't read {len(unreadable)} in {tree.root}: {listed}; mend them, or set skip_unreadable")
+        raise InputError(f"can't read, in {tree.root}: {listed}; mend or remove those, or set skip_unreadable")
     warnings.warn(f"skipped {len(unreadable)} unreadable in {tree.root}: {listed}", stacklevel=2)
 
 
-def _labels(names: list[str]) -> tuple[np.ndarray | None, tuple[str, ...]]:
+def _labelled(images: Any, names: list[str]) -> ImageSet:
     """A class for each folder at the first level where the paths differ, if every image is in one."""
     folders = [unicodedata.normalize("NFC", name).split("/")[:-1] for name in names]
     depth = len(os.path.commonprefix(folders))  # noqa: RUF071
-    if any(len(parts) <= depth for parts in folders):
-        return None, ()
+    if loose := [name for name, parts in zip(names, folders, strict=True) if len(parts) <= depth]:
+        return ImageSet(images, why_unlabelled=f"{loose[0]} is not in a sub-folder named after its class")
     class_names, labels = np.unique([parts[depth] for parts in folders], return_inverse=True)
-    return labels.astype("int32"), tuple(map(str, class_names))
+    return ImageSet(images, labels.astype("int32"), tuple(map(str, class_names)))

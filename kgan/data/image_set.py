@@ -21,6 +21,7 @@ class ImageSet:
     pixels: Any
     labels: np.ndarray | None = None
     class_names: tuple[str, ...] = ()
+    why_unlabelled: str = "it came without any"
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -39,7 +40,7 @@ class ImageSet:
 
     def require_labels(self) -> np.ndarray:
         if self.labels is None:
-            raise InputError("the data has no labels: put every image in a sub-folder named after its class")
+            raise InputError(f"the data has no labels: {self.why_unlabelled}")
         return self.labels
 
     def batches(self, batch_size: int, labels: bool = False, shuffle: bool = True, seed: int = 0) -> Batches:

@@ -72,7 +72,7 @@ def images(
     """
     import tensorflow as tf
 
-    examples = source if isinstance(source, ImageSet) else load(source, size, channels, skip_unreadable)
+    examples = load(source, size, channels, skip_unreadable)
     batches = examples.batches(batch_size, labels, shuffle, seed)
     epochs = itertools.count()
 

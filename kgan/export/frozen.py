@@ -14,11 +14,12 @@ def freeze(model: Generative) -> tuple[tf.Module, Any]:
     specs = [tf.TensorSpec((None, signature.latent_dim), "float32", name="latents")]
     if signature.conditional:
         specs.append(tf.TensorSpec((None, *(signature.condition_shape or ())), signature.label_dtype, name="labels"))
-    values = [(variable, variable.numpy()) for variable in model.inference_variables()]
+    with model.averaged():
+        values = [(variable, variable.numpy()) for variable in model.generator.variables]
 
     def serve(latents: Any, labels: Any = None) -> Any:
         with Scope((variable, tf.constant(value)) for variable, value in values):
-            return model(latents if labels is None else [latents, labels])
+            return model.infer(latents if labels is None else [latents, labels])
 
     module = tf.Module()
     module.serve = tf.function(serve, input_signature=specs, autograph=False)

@@ -31,7 +31,9 @@ class SelfAttention(Layer):
     def call(self, x: Tensor, training: bool = False) -> Tensor:
         _, height, width, _ = ops.shape(x)
         query = _as_sequence(self.query(x, training=training))
-        key, value = (_as_sequence(ops.max_pool(layer(x, training=training), 2)) for layer in (self.key, self.value))
+        key, value = (
+            _as_sequence(ops.max_pool(layer(x, training=training), 2, strides=2)) for layer in (self.key, self.value)
+        )
         weights = ops.softmax(ops.cast(ops.matmul(query, ops.swapaxes(key, 1, 2)), "float32"))
         attended = ops.reshape(ops.matmul(ops.cast(weights, x.dtype), value), (-1, height, width, value.shape[-1]))
         return x + self.gain * self.result(attended, training=training)

@@ -22,9 +22,8 @@ class ConcatCondition(Layer):
             condition = ops.reshape(condition, (-1,) + (1,) * (ops.ndim(x) - 2) + (condition.shape[-1],))
             condition = condition + ops.zeros_like(x[..., :1])
         elif tuple(condition.shape[1:3]) != tuple(x.shape[1:3]):
-            condition = ops.average_pool(
-                condition, (condition.shape[1] // x.shape[1], condition.shape[2] // x.shape[2])
-            )
+            window = (condition.shape[1] // x.shape[1], condition.shape[2] // x.shape[2])
+            condition = ops.average_pool(condition, window, strides=window)
         return ops.concatenate([x, condition], axis=-1)
 
     def compute_output_shape(self, x_shape: Shape, condition_shape: Shape) -> Shape:

@@ -13,7 +13,7 @@ from kgan.losses.adversarial import (
 )
 from kgan.losses.critic import Critic
 from kgan.losses.f_divergences import FGAN
-from kgan.losses.names import LOSSES, PENALTIES, get, get_penalty
+from kgan.losses.names import LOSSES, PENALTIES, get, get_penalties, get_penalty
 from kgan.losses.penalties import R1, R2, Drift, GradientPenalty, LeCam, Penalty, WeightClipping
 
 __all__ = [
@@ -38,5 +38,6 @@ __all__ = [
     "WeightClipping",
     "feature_matching",
     "get",
+    "get_penalties",
     "get_penalty",
 ]

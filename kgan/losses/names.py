@@ -1,7 +1,9 @@
 """Losses and penalties by name."""
 
 import functools
+import re
 from collections.abc import Callable
+from typing import Any
 
 from kgan.errors import InputError
 from kgan.losses import adversarial, penalties
@@ -42,3 +44,12 @@ def get_penalty(penalty: str | Penalty | WeightClipping) -> Penalty | WeightClip
     if not isinstance(penalty, str | Penalty | WeightClipping):
         raise InputError(f"a penalty must be a name or an instance of kgan.losses.Penalty, got {penalty!r}")
     return by_name(penalty, PENALTIES, "penalty") if isinstance(penalty, str) else penalty
+
+
+def get_penalties(penalties: Any) -> list[Penalty | WeightClipping]:
+    """Penalties from one, from a list, or from names between commas: `"r1(1), r2(1)"`."""
+    if isinstance(penalties, str):
+        penalties = [text for text in re.split(r",(?![^(]*\))", penalties.strip("[] ")) if text]
+    elif not isinstance(penalties, list | tuple):
+        penalties = [] if penalties is None else [penalties]
+    return [get_penalty(penalty) for penalty in penalties]

@@ -4,7 +4,7 @@ import keras
 import numpy as np
 
 from kgan.data import ImageSet
-from kgan.errors import InputError
+from kgan.errors import InputError, require_image_range
 from kgan.layers import BatchNorm
 
 FEATURES = 128
@@ -47,8 +47,7 @@ class Classifier:
     def _run(self, network: keras.Model, images: np.ndarray) -> np.ndarray:
         if images.shape[1:] != self.shape:
             raise InputError(f"the classifier takes images of shape {self.shape}, got {images.shape[1:]}")
-        if np.abs(images).max() > 1.001:
-            raise InputError(f"images must lie in [-1, 1], but these span [{images.min():g}, {images.max():g}]")
+        require_image_range(images)
         chunks = np.split(images.astype("float32", copy=False), range(256, len(images), 256))
         return np.concatenate([network.predict_on_batch(chunk) for chunk in chunks])
 

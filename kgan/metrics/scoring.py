@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kgan.data import ImageSet, pixels
-from kgan.errors import InputError, require_positive
+from kgan.errors import InputError, require_image_range, require_positive
 from kgan.metrics.classifier import Classifier
 from kgan.metrics.frechet import fid
 
@@ -53,8 +53,7 @@ class ClassifierFID:
         for rows in _chunks(np.arange(len(generated) if isinstance(generated, np.ndarray) else self.count)):
             if isinstance(generated, np.ndarray):
                 images = generated[rows]
-                if np.abs(images).max() > 1.001:
-                    raise InputError(f"images must lie in [-1, 1], but these reach {np.abs(images).max():g}")
+                require_image_range(images)
             else:
                 images = generated.generate(len(rows), seed=rows[0], labels=self._labels[rows] if conditional else None)
             images = pixels.to_unit_range(pixels.to_bytes(images))

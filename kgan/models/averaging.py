@@ -35,7 +35,13 @@ class AveragedWeights:
 
     def values(self) -> list[tuple[keras.Variable, Tensor]]:
         """Each of the network's weights with its averaged value, as a `Scope` takes them."""
-        return [(source, self.copies[id(source)].value) for source in self.sources]
+        # Until training starts they are the live ones, which may have been loaded since this was made.
+        started = self.model.steps > 0
+        return [(source, ops.where(started, self.copies[id(source)].value, source.value)) for source in self.sources]
+
+    def reset(self) -> None:
+        for source in self.sources:
+            self.copies[id(source)].assign(source.numpy())
 
     def update(self, images: Tensor) -> None:
         """Moves towards the live weights, after a step that saw `images` images."""

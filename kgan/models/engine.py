@@ -12,7 +12,7 @@ from keras import ops
 from kgan import backend
 from kgan.backend import Scope, Tensor
 from kgan.batches import Batches
-from kgan.errors import DivergenceError, InputError
+from kgan.errors import SEEDS, DivergenceError, InputError, require_seeds
 from kgan.models import feeding
 from kgan.models.averaging import STATISTICS_EVERY, AveragedWeights
 from kgan.models.means import Means
@@ -36,10 +36,10 @@ class Engine(SafelySaved):
 
     def __init__(self, seed: int | None = None, class_names: Sequence[str] = (), **kwargs: Any) -> None:
         super().__init__(dtype="float32", **kwargs)
-        if seed is not None and not 0 <= seed < 2**31:
-            raise InputError(f"seed must be from 0 to {2**31 - 1}, got {seed}")
+        seed = random.randrange(SEEDS) if seed is None else seed
+        require_seeds(seed)
         self.class_names = tuple(class_names)
-        self.seed = self.add_state("seed", random.randrange(2**31) if seed is None else seed)
+        self.seed = self.add_state("seed", int(seed))
         self.steps = self.add_state("steps", 0)
         self.images_seen = self.add_state("images_seen", 0)
         self.seed_generator = keras.random.SeedGenerator(0)
@@ -50,6 +50,11 @@ class Engine(SafelySaved):
         self.built = True
 
     # What a family writes.
+
+    @property
+    def conditional(self) -> bool:
+        """Whether a batch has labels."""
+        return False
 
     def train_step(self, batch: Batch) -> Terms:
         """Makes the updates for one batch, and returns what to log."""
@@ -109,6 +114,11 @@ class Engine(SafelySaved):
         """A scope in which the generators have their averaged weights, and nothing that they assign is kept."""
         return Scope([pair for average in self.averages for pair in average.values()])
 
+    def reset_average(self) -> None:
+        """Starts the average again from the live weights. Call it after changing a trained generator's by hand."""
+        for average in self.averages:
+            average.reset()
+
     def compile_players(
         self, state: Sequence[keras.Variable], decay: LinearDecay | None, run_eagerly: bool, jit_compile: bool | str
     ) -> None:
@@ -121,6 +131,7 @@ class Engine(SafelySaved):
             if not self.is_replicated(variable):
                 raise InputError(f"{variable.path} was made outside the strategy: make it inside `strategy.scope()`")
         self.decay = decay
+        self.jit_request = jit_compile  # saved as it was asked for, since "auto" depends on the machine
         self._host = _Host()
 
     # Keras's loops.
@@ -131,6 +142,8 @@ class Engine(SafelySaved):
             raise InputError("a GAN takes no sample_weight or class_weight: repeat examples to give them more weight")
         shuffle = kwargs.pop("shuffle", True)
         batches = getattr(x, "batches", x)
+        if callable(batches):  # an ImageSet
+            batches = batches(batch_size or min(32, len(x)), labels=self.conditional, shuffle=shuffle)
         if (columns := feeding.as_columns(x, y)) is not None:
             self.check(columns, thorough=True)
             if (fraction := kwargs.pop("validation_split", 0)) and kwargs.get("validation_data") is None:
@@ -157,6 +170,8 @@ class Engine(SafelySaved):
         step, seed, feed = int(self.steps.numpy()), int(self.seed.numpy()), self._host.feed
         if (batch := self._accept(self.shared_out(feed.at_step(step, seed)) if feed else next(iterator))) is None:
             return self._means.result() | {"skipped_updates": float(self.skipped_updates)}
+        if step == 0:
+            self.reset_average()
         phases = self.phases(step, int(self.images_seen.numpy()))
         logs, skipped, failures = self._run(self._train, batch, phases, [seed, step, 0])
         if step % STATISTICS_EVERY == 0 and any(average.statistics for average in self.averages):
@@ -243,6 +258,7 @@ class Engine(SafelySaved):
         with _shared([v for network in networks for v in network.non_trainable_weights] + self.optimizer.state):
             logs = self._logged_step(batch)
         self.steps.assign_add(1)
+        self.optimizer.iterations.assign(self.steps.value)  # TensorBoard counts steps there
         self.images_seen.assign_add(_global_size(batch))
         for average in self.averages:
             average.update(_global_size(batch))

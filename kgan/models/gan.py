@@ -41,7 +41,7 @@ class GAN(Generative):
         g_optimizer: Any = None,
         d_optimizer: Any = None,
         loss: str | Loss = "non_saturating",
-        penalties: Sequence[str | Penalty | WeightClipping] = (),
+        penalties: str | Sequence[str | Penalty | WeightClipping] = (),
         d_steps: int | CriticSteps = 1,
         g_batch_factor: int = 1,
         feature_matching: float = 0.0,
@@ -69,9 +69,8 @@ class GAN(Generative):
         """
         require_positive(g_batch_factor=g_batch_factor)
         self.judge.configure(feature_matching, mismatch)
-        listed: Any = penalties if isinstance(penalties, list | tuple) else [penalties] if penalties else []
         with self.placement():
-            chosen = [losses.get_penalty(penalty) for penalty in listed]
+            chosen = losses.get_penalties(penalties)
             self.loss = losses.get(loss)
             self.penalties = tuple(penalty for penalty in chosen if isinstance(penalty, Penalty))
             if len({penalty.name for penalty in self.penalties}) < len(self.penalties):
@@ -153,5 +152,6 @@ class GAN(Generative):
                 "feature_matching": self.judge.feature_matching,
                 "mismatch": self.judge.mismatch,
                 "decay": self.decay,
+                "jit_compile": self.jit_request,
             }
         )

@@ -9,7 +9,7 @@ import numpy as np
 from keras import ops
 
 from kgan.backend import Tensor
-from kgan.errors import InputError, require_positive
+from kgan.errors import SEEDS, InputError, require_positive, require_seeds
 from kgan.files import PathLike
 from kgan.models.averaging import AveragedWeights
 from kgan.models.engine import Batch, Engine
@@ -50,6 +50,8 @@ class Generative(Engine):
         super().__init__(**kwargs)
         if prior not in PRIORS:
             raise InputError(f"prior must be one of {', '.join(PRIORS)}, got {prior!r}")
+        if not isinstance(average, bool | Average):
+            raise InputError(f"average must be True, False or a kgan.schedules.Average, got {average!r}")
         self.signature = Signature.of(generator, latent_dim, num_classes, condition_shape)
         self.generator = generator
         self.prior = prior
@@ -64,6 +66,10 @@ class Generative(Engine):
     @property
     def num_classes(self) -> int:
         return self.signature.num_classes
+
+    @property
+    def conditional(self) -> bool:
+        return self.signature.conditional
 
     def draw_latents(self, count: int) -> Tensor:
         """Fresh latents for a training step."""
@@ -89,11 +95,16 @@ class Generative(Engine):
 
     def call(self, inputs: Any) -> Tensor:
         """Examples from latents, or from [latents, labels]."""
+        with self.averaged():
+            return self.infer(inputs)
+
+    def infer(self, inputs: Any) -> Tensor:
+        """`call`, with whichever values the generator's weights have in the present scope."""
         latents, labels = (*keras.tree.flatten(inputs), None)[:2]
         if (labels is not None) != self.signature.conditional:
             self.signature.check_labels(labels, 0)
         labels = None if labels is None else self.signature.cast_labels(labels)
-        with self.averaged(), in_float32(self.generator):
+        with in_float32(self.generator):
             inputs = self.signature.inputs_for(self.generator, ops.cast(latents, "float32"), labels)
             return ops.cast(self.generator(inputs, training=False), "float32")
 
@@ -144,16 +155,14 @@ class Generative(Engine):
         inputs = [latents * np.float32(truncation)]
         return self._in_chunks(inputs if labels is None else [*inputs, labels.astype(self.signature.label_dtype)])
 
-    def export(self, filepath: PathLike, format: str | None = None) -> Any:
+    def export(self, filepath: PathLike, format: str | None = None, verbose: bool = False) -> Any:
         """Writes the generator as a "saved_model" or as "tflite", and checks it: see `kgan.export.export`."""
         from kgan import export
 
-        return export.export(self, filepath, format)
-
-    def inference_variables(self) -> list[keras.Variable]:
-        """The variables that calling the model reads."""
-        copies = {key: copy for average in self.averages for key, copy in average.copies.items()}
-        return [copies.get(id(variable), variable) for variable in self.generator.variables]
+        result = export.export(self, filepath, format)
+        if verbose:
+            print(result)
+        return result
 
     def _label_array(self, labels: Any) -> np.ndarray:
         labels = np.asarray(labels)
@@ -188,7 +197,6 @@ class Generative(Engine):
 
 def _seeds(count: int, seed: int | None) -> np.ndarray:
     require_positive(count=count)
-    seed = int(np.random.default_rng().integers(2**31 - count)) if seed is None else seed
-    if not 0 <= seed <= 2**31 - count:
-        raise InputError(f"seeds must stay within 0 to {2**31 - 1}, got seed={seed} with count={count}")
+    seed = int(np.random.default_rng().integers(SEEDS - count)) if seed is None else seed
+    require_seeds(seed, count)
     return np.arange(seed, seed + count).astype("int32")

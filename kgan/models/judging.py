@@ -7,7 +7,7 @@ from kgan import losses
 from kgan.backend import Tensor
 from kgan.errors import InputError
 from kgan.losses import Critic, Loss
-from kgan.models.network_tools import build_if_sequential, declared_inputs, with_features
+from kgan.models.network_tools import build_if_sequential, declared_inputs, refuse_sigmoid, with_features
 from kgan.models.player import Terms
 from kgan.models.signature import Signature
 
@@ -43,9 +43,7 @@ class Judge:
             raise InputError("the discriminator has an auxiliary classifier: pass num_classes")
         if signature.conditional and not self.takes_labels and not self.classifies:
             raise InputError('a conditional discriminator takes [examples, labels] or returns "classes" too')
-        last = (discriminator.layers or [discriminator])[-1]
-        if getattr(last, "activation", None) is keras.activations.sigmoid:
-            raise InputError(f"a discriminator returns logits: remove the sigmoid from its layer {last.name!r}")
+        refuse_sigmoid(discriminator, "a discriminator returns logits")
 
     def configure(self, feature_matching: float, mismatch: float) -> None:
         if not (0 <= feature_matching <= 1 and 0 <= mismatch < 1):

@@ -26,6 +26,15 @@ def build_if_sequential(network: keras.Model, shape: tuple[int, ...] | None) -> 
             network.build((None, *shape))
 
 
+def refuse_sigmoid(network: keras.Model, reason: str) -> None:
+    """Raises `InputError` if the last layer that computes anything is a sigmoid."""
+    computing = [
+        layer for layer in network.layers if not isinstance(layer, keras.layers.Reshape | keras.layers.Flatten)
+    ]
+    if computing and getattr(computing[-1], "activation", None) is keras.activations.sigmoid:
+        raise InputError(f"{reason}: remove the sigmoid from the layer {computing[-1].name!r}")
+
+
 @contextlib.contextmanager
 def in_float32(network: keras.Model) -> Iterator[None]:
     """Has a mixed-precision network compute in float32. Its weights already are."""

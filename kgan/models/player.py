@@ -38,7 +38,12 @@ class Player:
 
     def compile(self, optimizer: Any, constraints: Sequence[Callable[[Tensor], Tensor]] = ()) -> None:
         """Builds the optimizer at once: Keras drops the saved state of one that is unbuilt when it loads."""
-        self.optimizer = optimizer = keras.optimizers.get(optimizer)
+        try:
+            self.optimizer = optimizer = keras.optimizers.get(optimizer)
+        except (ValueError, TypeError) as error:
+            raise InputError(
+                f"{self.name}_optimizer must be a Keras optimizer or its name, got {optimizer!r}"
+            ) from error
         if isinstance(optimizer, keras.optimizers.LossScaleOptimizer) or optimizer.loss_scale_factor:
             raise InputError(f"{self.name}_optimizer scales the loss, which kgan does by itself: pass a plain one")
         if optimizer.use_ema or optimizer.gradient_accumulation_steps:
@@ -50,6 +55,8 @@ class Player:
             raise InputError(f"{self.name}_optimizer's learning_rate must be 0 or more, got {rate}")
         self.constraints = constraints
         self.variables = [variable for network in self.networks for variable in network.trainable_variables]
+        if not self.variables:
+            raise InputError(f"{self.networks[0].name} has no trainable weights: kgan trains each network in its turn")
         layers = [layer for network in self.networks for layer in layers_of(network)]
         self.scales_loss = any(layer.compute_dtype == "float16" for layer in layers)
         backend.make_functional(optimizer)
@@ -87,7 +94,7 @@ class Player:
         for slot in self.optimizer.variables:
             if slot.shape and slot.dtype == "float32":
                 # Adam takes the root of its second moment, whose derivative at an exact zero is infinite.
-                slot.assign(ops.where(ops.equal(slot, 0), 1e-20, slot))
+                slot.assign(ops.where(ops.equal(slot, 0), 1e-20, slot.value))
         state = self.variables + self.optimizer.variables
         for variable, value in zip(state, self._stepped(gradients, self._rate(), _values(state)), strict=True):
             variable.assign(value)
@@ -162,6 +169,15 @@ class Optimizers(keras.optimizers.Optimizer):
         self.optimizers = list(optimizers)
         self.state = list(state)
         self.built = True
+
+    @property
+    def learning_rate(self) -> float:
+        raise AttributeError("a GAN has a learning rate for each network: use g_optimizer and d_optimizer")
+
+    @learning_rate.setter
+    def learning_rate(self, value: float) -> None:
+        for optimizer in self.optimizers:
+            optimizer.learning_rate = value
 
 
 def _values(variables: Sequence[keras.Variable]) -> list[Tensor]:

@@ -9,10 +9,8 @@ import numpy as np
 from keras import ops
 
 from kgan.backend import Tensor
-from kgan.errors import InputError
-from kgan.models.network_tools import build_if_sequential, declared_inputs
-
-RANGE_TOLERANCE = 1e-3
+from kgan.errors import InputError, require_image_range
+from kgan.models.network_tools import build_if_sequential, declared_inputs, refuse_sigmoid
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,6 +41,8 @@ class Signature:
         if latent_dim is None:
             raise InputError("the generator declares no input: start it with keras.Input, or pass latent_dim")
         signature = cls(latent_dim, num_classes, None if condition_shape is None else tuple(condition_shape))
+        if inputs and len(generator.outputs[0].shape) == 4:
+            refuse_sigmoid(generator, "images lie in [-1, 1], so a generator ends in tanh")
         if inputs:
             return dataclasses.replace(signature, shape=tuple(generator.outputs[0].shape[1:]))
         example = generator(signature.inputs_for(generator, ops.zeros((2, latent_dim)), signature.blank_labels(2)))
@@ -84,13 +84,7 @@ class Signature:
             )
         if thorough and len(self.shape) == 3 and len(examples):
             values = np.asarray(examples)
-            low, high = float(np.fmin.reduce(values, axis=None)), float(np.fmax.reduce(values, axis=None))
-            if low < -1 - RANGE_TOLERANCE or high > 1 + RANGE_TOLERANCE:
-                raise InputError(
-                    f"images must lie in [-1, 1], but these span [{low:g}, {high:g}]: "
-                    "scale them (x / 127.5 - 1 for bytes), or load them with kgan.data.images"
-                )
-            if low >= 0 and high > 0.5:
+            if require_image_range(values) >= 0 and values.max() > 0.5:
                 warnings.warn("these images have no value below 0: if they lie in [0, 1], pass 2 * x - 1", stacklevel=2)
 
     def check_labels(self, labels: Any, count: int) -> None:

@@ -13,10 +13,10 @@ from kgan.networks.ends import DiscriminatorEnds, generator_inputs, joined
 from kgan.networks.sizes import doublings
 
 
-def _widths(width: int, max_width: int | None, count: int) -> list[int]:
-    """From the image's side inwards: `width`, doubling up to `max_width` or eight times itself."""
+def _widths(width: int, count: int) -> list[int]:
+    """From the image's side inwards: `width`, doubling up to eight times itself."""
     require_positive(width=width)
-    return [min(width * 2**level, max_width or 8 * width) for level in range(count)]
+    return [min(width * 2**level, 8 * width) for level in range(count)]
 
 
 def _dense_options() -> dict[str, Any]:
@@ -29,7 +29,6 @@ def dcgan_generator(
     *,
     latent_dim: int = 100,
     width: int = 64,
-    max_width: int | None = None,
     kernel_size: int = 4,
     norm: str | None = "batch",
     flat_norm: bool = False,
@@ -40,7 +39,7 @@ def dcgan_generator(
     to the latents and, under batch norm, sets each block's scales and offsets.
     """
     count, height, map_width = doublings(image_shape)
-    *widths, first = _widths(width, max_width, count)
+    *widths, first = _widths(width, count)
     inputs, latents, condition = generator_inputs(latent_dim, condition_size)
     x = keras.layers.Dense(height * map_width * first, **_dense_options())(joined(latents, condition))
     reshape = keras.layers.Reshape((height, map_width, first))
@@ -60,7 +59,6 @@ def dcgan_discriminator(
     condition_size: int = 0,
     *,
     width: int = 64,
-    max_width: int | None = None,
     kernel_size: int = 4,
     norm: str | None = "batch",
     spectral_norm: bool = False,
@@ -75,7 +73,7 @@ def dcgan_discriminator(
     count, _, _ = doublings(image_shape)
     ends = DiscriminatorEnds(image_shape, condition_size, conditioning, minibatch, spectral_norm)
     x = ends.start()
-    for level, filters in enumerate(_widths(width, max_width, count)):
+    for level, filters in enumerate(_widths(width, count)):
         x = layers.DownBlock(filters, kernel_size, norm if level else None, spectral_norm=spectral_norm)(x)
     x = keras.layers.Flatten()(x)
     if hidden:

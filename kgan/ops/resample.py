@@ -14,4 +14,4 @@ def repeat(x: Tensor) -> Tensor:
 
 def pool(x: Tensor) -> Tensor:
     """The mean of each 2x2 block of NHWC maps."""
-    return ops.average_pool(x, 2)
+    return ops.average_pool(x, 2, strides=2)

@@ -1,6 +1,7 @@
 """DCGAN (Radford et al., 2016), in its common form with 4x4 kernels.
 
-The paper's own is `width=128 kernel_size=5 prior=uniform flat_norm=True`, at batch 128.
+The paper's own is `width=128 kernel_size=5 prior=uniform flat_norm=True`, at batch 128. Its code also has an
+L2 decay of 1e-5, which is left out here.
 """
 
 from typing import Any

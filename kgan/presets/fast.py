@@ -20,6 +20,9 @@ def build(
     width: int = 32,
     d_width: int = 16,
     latent_dim: int = 64,
+    spectral_norm: bool = False,
+    minibatch: str | None = None,
+    conditioning: str = "projection",
     learning_rate: float = 2e-3,
     d_learning_rate: float | None = None,
     average: bool = True,
@@ -30,12 +33,13 @@ def build(
         "g_optimizer": keras.optimizers.Adam(learning_rate, 0.0, 0.99, epsilon=1e-8),
         "d_optimizer": keras.optimizers.Adam(d_learning_rate or learning_rate, 0.0, 0.99, epsilon=1e-8),
     }
+    head: dict[str, Any] = {"spectral_norm": spectral_norm, "minibatch": minibatch, "conditioning": conditioning}
     if len(image_shape) == 3:
         generator = kgan.networks.dcgan_generator(image_shape, num_classes, latent_dim=latent_dim, width=width)
-        discriminator = kgan.networks.dcgan_discriminator(image_shape, num_classes, width=d_width, hidden=128)
+        discriminator = kgan.networks.dcgan_discriminator(image_shape, num_classes, width=d_width, hidden=128, **head)
     else:
         generator = kgan.networks.mlp_generator(image_shape, num_classes, latent_dim=latent_dim, width=4 * width)
-        discriminator = kgan.networks.mlp_discriminator(image_shape, num_classes, width=8 * d_width)
+        discriminator = kgan.networks.mlp_discriminator(image_shape, num_classes, width=8 * d_width, **head)
         settings |= {"loss": "relativistic", "penalties": [kgan.losses.R1(0.1), kgan.losses.R2(0.1)]}
     gan = kgan.models.GAN(generator, discriminator, num_classes=num_classes, average=average)
     gan.compile(**settings | training)

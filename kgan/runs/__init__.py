@@ -1,7 +1,7 @@
 """Run folders: training that can be stopped at any moment and started again."""
 
-from kgan.runs.folder import load
+from kgan.runs.folder import load, read_settings
 from kgan.runs.recipes import import_recipe, options_of
 from kgan.runs.training import train
 
-__all__ = ["import_recipe", "load", "options_of", "train"]
+__all__ = ["import_recipe", "load", "options_of", "read_settings", "train"]

@@ -63,7 +63,7 @@ def write_settings(folder: Path, settings: dict[str, Any]) -> None:
     backend = keras.backend.backend()
     versions = {"kgan": __version__, "keras": keras.__version__, backend: sys.modules[backend].__version__}
     with files.atomic(folder / SETTINGS) as draft:
-        draft.write_text(json.dumps(settings | {"versions": versions}, indent=2) + "\n", encoding="utf-8")
+        draft.write_text(json.dumps({"versions": versions} | settings, indent=2) + "\n", encoding="utf-8")
 
 
 @contextlib.contextmanager

@@ -16,11 +16,11 @@ import keras
 from kgan import backend
 from kgan.callbacks import Budget, Checkpoint, ProgressBar, RunLog, SampleGrids
 from kgan.data import ImageSet
-from kgan.errors import InputError
+from kgan.errors import InputError, require_seeds
 from kgan.files import PathLike
 from kgan.models.engine import Engine
 from kgan.runs import folder
-from kgan.runs.recipes import checked_options, options_of
+from kgan.runs.recipes import checked_options, code_digest, options_of
 
 PRECISIONS = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
 DEFAULT_BATCH_SIZE = 64
@@ -65,9 +65,9 @@ def train(
         verbose: Whether to show a progress bar.
     """
     out = Path(out).expanduser()
-    budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if kimg is None and minutes is None else kimg, minutes)
     asked = {
         "recipe": Path(recipe.__file__ or "").stem,
+        "code": code_digest(recipe),
         "shape": list(data.shape),
         "data": data.fingerprint(),
         "conditional": conditional,
@@ -81,13 +81,14 @@ def train(
     if saved:
         _check_resume(saved, asked, out)
     settings = saved or _defaults(recipe, data) | asked
+    settings["kimg"] = settings.get("kimg") if kimg is None else kimg
+    unlimited = settings["kimg"] is None and minutes is None
+    budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if unlimited else settings["kimg"], minutes)
     batches = data.batches(settings["batch_size"], labels=settings["conditional"])
     model = None if saved else _build(recipe, data, settings, options or {}, kimg)
     with folder.claimed(out), _stopping_on_signals(budget):
-        if model is None:
-            model = folder.load(out)
-        else:
-            folder.write_settings(out, settings)
+        model = folder.load(out) if model is None else model
+        folder.write_settings(out, settings)
         if model.decay is not None and model.decay.end <= model.images_seen.numpy() < budget.images:
             warnings.warn(
                 f"the learning rate is 0 from {model.decay.end / 1000:g} kimg, the run's horizon", stacklevel=2
@@ -125,8 +126,9 @@ def _defaults(recipe: ModuleType, data: ImageSet) -> dict[str, Any]:
 
 def _check_resume(saved: dict[str, Any], asked: dict[str, Any], out: Path) -> None:
     for name, value in asked.items():
-        if saved[name] != value:
-            difference = "other data" if name == "data" else f"{name} {saved[name]}, not {value}"
+        if saved.get(name) != value:
+            opaque = {"data": "other data", "code": "other code in its recipe"}
+            difference = opaque.get(name, f"{name} {saved.get(name)}, not {value}")
             raise InputError(f"the run in {out} was started with {difference}: match that, or choose a new folder")
 
 
@@ -134,8 +136,7 @@ def _build(
     recipe: ModuleType, data: ImageSet, settings: dict[str, Any], options: dict[str, Any], kimg: float | None
 ) -> Engine:
     options = checked_options(recipe, options)
-    if not 0 <= settings["seed"] < 2**31:
-        raise InputError(f"seed must be from 0 to {2**31 - 1}, got {settings['seed']}")
+    require_seeds(settings["seed"])
     if kimg is not None and "horizon_kimg" in options_of(recipe):
         options = {"horizon_kimg": kimg} | options
     previous = keras.config.dtype_policy()

@@ -47,7 +47,7 @@ def test_a_mistake_is_one_line_with_no_chatter():
     [
         ("train --data empty --out run", "there are no images in empty"),
         ("train --data nowhere --out run", "nowhere does not exist"),
-        ("train --data bytes.npy --out run", "must span"),
+        ("train --data bytes.npy --out run", "must lie in"),
         ("train --data data.npz --out run --kimg 0", "kimg must be a positive"),
         ("train --data data.npz --out run --batch_size 500", "don't fill one batch"),
         ("train --data data.npz --out run --precision int8", "precision must be"),
@@ -56,6 +56,8 @@ def test_a_mistake_is_one_line_with_no_chatter():
         ("train --data data.npz --out run --set learning_rate=-1", "learning_rate must be"),
         ("train --data data.npz --out run --set loss=hinje", "unknown loss"),
         ("train --data data.npz --out run --set decay=3", "decay must be"),
+        ("train --data data.npz --out run --set g_optimizer=adma", "Keras optimizer or its name"),
+        ("train --data . --out run", "would count as data"),
         ("train dcgn --data data.npz --out run", "unknown preset 'dcgn'"),
         ("train mine.py --data data.npz --out run", "no recipe at mine.py"),
         ("generate empty --out run", "holds no model.keras"),
@@ -74,7 +76,9 @@ def test_train_generate_evaluate_export(tmp_path, capsys):
     kgan_command(
         "train --data data.npz --out run --conditional --size 8x16 --kimg 0.1 --set width=4 --set average=false"
     )
+    kgan_command("train --data data.npz --out run --kimg 0.15")
     model = kgan.load("run")
+    assert model.images_seen.numpy() == 160
     assert (model.signature.shape, model.averages) == ((8, 16, 1), ())
     kgan_command("generate run --count 70 --seed 5 --out all")
     kgan_command("generate run --count 1 --seed 5 --label ../dog --out all")
@@ -113,6 +117,9 @@ def test_a_new_recipe_with_its_own_class(tmp_path):
     for kimg in (0.064, 0.128):
         kgan_command(f"train mine.py --data data.npz --out run --kimg {kimg} --set width=2")
     assert (repr(kgan.load("run").loss), kgan.load("run").steps.numpy()) == ("Mine(size=3)", 2)
+    (tmp_path / "mine.py").write_text((tmp_path / "mine.py").read_text().replace("= 3", "= 4"))
+    with pytest.raises(SystemExit, match="other code in its recipe"):
+        kgan_command("train mine.py --data data.npz --out run --kimg 1")
     refused = in_a_new_process("generate run --out out")
     assert (refused.returncode, "--recipe FILE" in refused.stderr) == (1, True)
     assert in_a_new_process("generate run --out out --recipe mine.py").returncode == 0

@@ -27,7 +27,10 @@ def test_each_type_of_array_gives_the_same_images(array):
 
 def test_numpy_files(tmp_path):
     np.savez(tmp_path / "a.npz", x_train=PIXELS, y_train=LABELS[:, None], x_test=PIXELS[:1])
-    np.savez(tmp_path / "b.npz", PIXELS, LABELS)
+    np.savez(tmp_path / "b.npz", PIXELS, np.eye(3)[LABELS])
+    np.savez(tmp_path / "odd.npz", PIXELS, LABELS - 1)
+    with pytest.raises(kgan.InputError, match=r"no labels.*label -1"):
+        kgan.data.load(tmp_path / "odd.npz").require_labels()
     np.save(tmp_path / "c.npy", PIXELS)
     for name in ("a.npz", "b.npz"):
         data = kgan.data.load(tmp_path / name)

@@ -58,7 +58,7 @@ def test_a_set_too_large_to_keep_is_decoded_batch_by_batch(archive, monkeypatch)
 def test_an_image_outside_the_class_folders_is_named_when_labels_are_wanted(folder):
     write(folder / "cover.png", PIXELS[0])
     assert len(kgan.data.images(folder, batch_size=7)) == 1
-    with pytest.raises(kgan.InputError, match="no labels"):
+    with pytest.raises(kgan.InputError, match=r"no labels: cover\.png"):
         kgan.data.images(folder, batch_size=7, labels=True)
 
 
@@ -101,9 +101,11 @@ def test_unreadable_files_are_named_or_skipped(folder):
     (folder / "cat/half.jpg").write_bytes(jpeg.getvalue()[: jpeg.tell() // 2])
     (folder / "cat/empty.png").touch()
     (folder / "cat/text.jpg").write_text("no image")
-    with pytest.raises(kgan.InputError, match=r"cat/empty.png, cat/half.jpg, cat/text.jpg"):
+    (folder / "cat/x.png").symlink_to("gone.png")
+    (folder / "cat/y.HEIC").write_text("no decoder")
+    with pytest.raises(kgan.InputError, match=r"cat/empty.png, cat/half.jpg, cat/text.jpg, cat/x.png, cat/y.HEIC"):
         kgan.data.load(folder, size=8)
-    with pytest.warns(UserWarning, match="skipped 3"):
+    with pytest.warns(UserWarning, match="skipped 5"):
         assert len(kgan.data.load(folder, size=8, skip_unreadable=True).labels) == 6
 
 

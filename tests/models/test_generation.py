@@ -41,8 +41,9 @@ def test_the_average_has_batch_statistics_of_its_own():
     gan.compile(**sgd())
     kernel = gan.generator.layers[0].kernel
     variance = np.square(kernel.numpy()).sum(axis=0)
-    kernel.assign(kernel * 10)  # the live network is now far from the average
     gan.train_on_batch(images(4096))
+    kernel.assign(kernel * 10)  # the live network is now far from the average
+    gan.fit(images(4096), batch_size=1024, verbose=0)
     with gan.averaged():
         np.testing.assert_allclose(gan.generator.layers[1].moving_variance.value, variance, rtol=0.1)
 
@@ -69,3 +70,14 @@ def test_inference_is_float32_under_mixed_precision():
 def test_bad_requests(arguments, message):
     with pytest.raises(kgan.InputError, match=message):
         sequential_gan().generate(**arguments)
+
+
+def test_weights_put_into_the_generator_are_the_ones_used():
+    gan, other = sequential_gan(norm=False, average=kgan.schedules.Average(1e9, None)), sequential_gan(norm=False)
+    gan.compile()
+    gan.generator.set_weights(other.generator.get_weights())
+    assert_same([gan.generate(2, seed=0)], [other.generate(2, seed=0)])
+    gan.train_on_batch(images())
+    assert_same([gan.generate(2, seed=0)], [other.generate(2, seed=0)], 1e-6)
+    gan.reset_average()
+    assert_same([gan.generate(2, seed=0)], [gan.generator(gan.latents(2, 0))], 1e-6)

@@ -69,12 +69,14 @@ def test_stock_callbacks(tmp_path):
 def test_a_changed_learning_rate_reaches_the_compiled_step():
     gan = compiled(**sgd())
     gan.train_on_batch(images())
+    gan.optimizer.learning_rate = 0.5
+    assert float(gan.g_optimizer.learning_rate) == float(gan.d_optimizer.learning_rate) == 0.5
     before = [weight.numpy() for weight in gan.trainable_weights]
     gan.fit(images(), batch_size=16, callbacks=[keras.callbacks.LearningRateScheduler(lambda epoch: 0.0)], verbose=0)
     assert_same(gan.trainable_weights, before)
 
 
-@pytest.mark.parametrize("source", ["arrays", "kgan.data"])
+@pytest.mark.parametrize("source", ["arrays", "images", "load"])
 def test_backup_and_restore_gives_the_unbroken_run(tmp_path, source):
     class Crash(keras.callbacks.Callback):
         def on_train_batch_end(self, batch, logs=None):
@@ -82,7 +84,8 @@ def test_backup_and_restore_gives_the_unbroken_run(tmp_path, source):
                 raise RuntimeError("pre-empted")
 
     def fit(gan, *callbacks):
-        data = images(24) if source == "arrays" else kgan.data.images(images(24), batch_size=8)
+        data = kgan.data.images(images(24), batch_size=8) if source == "images" else images(24)
+        data = kgan.data.load(data) if source == "load" else data
         gan.fit(data, batch_size=8, epochs=3, callbacks=list(callbacks), verbose=0)
         return state_of(gan)
 

@@ -66,9 +66,10 @@ def two_replicas(name, strategy, **_):
     assert_same(*zip(*(variable.value.values for variable in gan.state_variables()), strict=True))
 
 
-def xla(name, **_):
+def xla(name, tmp_path, **_):
     plain, compiled = (fix_noise(build(name, jit_compile=jit)) for jit in (False, True))
-    assert compiled.jit_compile
+    compiled.save(tmp_path / "model.keras")
+    assert kgan.load(tmp_path / "model.keras").jit_compile
     assert_close_losses(name, fit(compiled), fit(plain))
 
 

@@ -14,6 +14,7 @@ def build(name, **options):
     keras.utils.set_random_seed(0)
     preset = kgan.presets.get(name)
     small = {"width": 4, "d_width": 4, "unroll_steps": 2, "early_kimg": 0.0}
+    small |= {"attention": True, "minibatch": "stddev"}
     options |= {key: value for key, value in small.items() if key in kgan.runs.options_of(preset)}
     gan = preset.build(SHAPE, 3 if name in CONDITIONAL else 0, **options)
     if gan.d_steps.steps > 2:

@@ -26,7 +26,7 @@ def test_sigkill_changes_nothing(tmp_path):
 
     def start(out, seconds):
         flags = f"--out {out} --data data.npz --conditional --batch_size 8 --kimg 2.4 --checkpoint_seconds {seconds}"
-        options = ["--set", "width=4", "d_steps=2", "penalties=['r1(every=4)', 'lecam']"]
+        options = ["--set", "width=4", "d_steps=2", "penalties=r1(1, every=4),lecam"]
         command = [sys.executable, "-m", "kgan_cli", "train", *flags.split(), *options]
         return subprocess.Popen(command, cwd=tmp_path, env=environment(), stdout=subprocess.DEVNULL)
 
@@ -59,6 +59,8 @@ def test_a_run_folder_and_training_on(tmp_path):
     assert (settings["seed"], settings["options"], settings["versions"]["keras"]) == (3, TINY, keras.__version__)
     assert list((tmp_path / folder.EVENTS).rglob("events.*"))
 
+    assert train(tmp_path).images_seen.numpy() == 40  # the total is remembered
+
     saved = (tmp_path / folder.MODEL).read_bytes()
     for change, message in [
         ({"seed": 4}, "seed 3, not 4"),
@@ -85,7 +87,9 @@ def test_kimg_sets_the_horizon_once(tmp_path):
 
 
 def test_sigterm_saves_the_run(tmp_path):
-    terminate = keras.callbacks.LambdaCallback(on_train_batch_begin=lambda *_: os.kill(os.getpid(), signal.SIGTERM))
+    terminate = keras.callbacks.LambdaCallback(
+        on_train_batch_begin=lambda *_, **__: os.kill(os.getpid(), signal.SIGTERM)
+    )
     with pytest.raises(KeyboardInterrupt, match="resumes"):
         train(tmp_path, kimg=1, callbacks=[terminate])
     assert kgan.load(tmp_path).steps.numpy() == 1

@@ -1,0 +1,12 @@
+import os
+import platform
+from pathlib import Path
+
+FASHION = "/usr/share/datasets/fashion-mnist"
+
+
+def describe() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
+    name = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
+    return f"{name}, {os.cpu_count()} cores"

@@ -1,0 +1,68 @@
+"""One DCGAN training step through `fit`, beside PyTorch. The contenders take turns, and each gets its median.
+
+python -m benchmarks.step_time
+"""
+
+import argparse
+import statistics
+import time
+from collections.abc import Callable
+
+import kgan  # isort: skip
+import keras
+import numpy as np
+import torch
+
+from benchmarks import machine
+from benchmarks.torch_dcgan import TorchDCGAN
+
+STEPS = 8
+ROUNDS = 4
+
+
+def with_kgan(images: np.ndarray, batch_size: int, policy: str) -> Callable[[], object]:
+    keras.config.set_dtype_policy(policy)
+    gan = kgan.presets.dcgan.build(images.shape[1:])
+    return lambda: gan.fit(images, batch_size=batch_size, verbose=0)
+
+
+def with_torch(images: np.ndarray, batch_size: int, tuned: bool, bfloat16: bool) -> Callable[[], object]:
+    model = TorchDCGAN(images.shape[1], images.shape[3], tuned=tuned, bfloat16=bfloat16)
+    batches = torch.from_numpy(images).permute(0, 3, 1, 2).contiguous(memory_format=model.layout).split(batch_size)
+
+    def run() -> None:
+        for batch in batches:
+            model.step(batch)
+
+    return run
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=64, choices=[16, 32, 64])
+    parser.add_argument("--batch_size", type=int, default=64)
+    flags = parser.parse_args()
+    shape = (STEPS * flags.batch_size, flags.size, flags.size, 3)
+    data = (np.random.default_rng(0).uniform(-1, 1, shape).astype("float32"), flags.batch_size)
+    contenders = {
+        "PyTorch as usually written, float32": with_torch(*data, tuned=False, bfloat16=False),
+        "PyTorch tuned, float32": with_torch(*data, tuned=True, bfloat16=False),
+        "kgan, float32": with_kgan(*data, "float32"),
+    }
+    if kgan.backend.fastest_precision() == "mixed_bfloat16":
+        contenders["PyTorch tuned, bfloat16"] = with_torch(*data, tuned=True, bfloat16=True)
+        contenders["kgan, bfloat16"] = with_kgan(*data, "mixed_bfloat16")
+    times: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(1 + ROUNDS):
+        for name, run in contenders.items():
+            start = time.perf_counter()
+            run()
+            times[name].append((time.perf_counter() - start) / STEPS)
+    medians = {name: statistics.median(rounds[1:]) for name, rounds in times.items()}  # the first round compiles
+    print(f"{machine.describe()}; {flags.size} px, batch {flags.batch_size}; PyTorch {torch.__version__}")
+    for name, seconds in medians.items():
+        print(f"{name:<38}{seconds * 1000:6.0f} ms  {next(iter(medians.values())) / seconds:.2f}x")
+
+
+if __name__ == "__main__":
+    main()
