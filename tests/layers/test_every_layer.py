@@ -85,8 +85,12 @@ def test_a_gradient_penalty_through_it_matches_finite_differences(make, shapes, 
             value, pullback = kgan.backend.differentiate(penalty, x)
             return value, pullback(tf.ones(()))[0]
 
-    gradient = penalty_and_gradient(x)[1].numpy()
-    # Kinks make single differences wild, so one step size that avoids them is enough.
-    direction = [gradient / np.linalg.norm(gradient) + random_direction([x])[0]] if gradient.any() else [x]
-    estimates = [slope(lambda p: penalty_and_gradient(p[0])[0], [x], direction, step) for step in (1e-2, 1e-3, 2e-4)]
-    assert min(abs(estimate / dot([gradient], direction) - 1) for estimate in estimates) < 0.02
+    def error_at(x, step):
+        gradient = penalty_and_gradient(x)[1].numpy()
+        direction = [gradient / np.linalg.norm(gradient) + random_direction([x])[0]]
+        return abs(
+            slope(lambda p: penalty_and_gradient(p[0])[0], [x], direction, step) / dot([gradient], direction) - 1
+        )
+
+    # The penalty jumps at each kink of a ReLU or a maximum, so only differences that cross none can agree.
+    assert min(error_at(point, step) for point in (x, x[::-1] * 0.9) for step in (1e-2, 1e-3, 2e-4)) < 0.02
