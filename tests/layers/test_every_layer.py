@@ -93,4 +93,4 @@ def test_a_gradient_penalty_through_it_matches_finite_differences(make, shapes, 
         )
 
     # The penalty jumps at each kink of a ReLU or a maximum, so only differences that cross none can agree.
-    assert min(error_at(point, step) for point in (x, x[::-1] * 0.9) for step in (1e-2, 1e-3, 2e-4)) < 0.02
+    assert min(error_at(point, step) for point in (x, -x, np.roll(x, 1)) for step in (1e-2, 1e-3, 2e-4)) < 0.02
