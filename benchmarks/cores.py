@@ -1,4 +1,4 @@
-"""Small models use cores better side by side than in turn."""
+"""Running work in other processes."""
 
 import multiprocessing
 import os
@@ -8,7 +8,10 @@ from typing import Any
 
 
 def one_core_each(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]]) -> Iterator[Any]:
-    """`function(*job)` for each job, in order, from processes that are each held to one core. Linux only."""
+    """`function(*job)` for each job, in order, from processes that are each held to one core. Linux only.
+
+    Small models use cores better side by side than in turn.
+    """
     context, cores = multiprocessing.get_context("spawn"), os.sched_getaffinity(0)
     free = context.Queue()
     for core in cores:
@@ -19,3 +22,8 @@ def one_core_each(function: Callable[..., Any], jobs: Sequence[tuple[Any, ...]])
 
 def _take_core(free: Any) -> None:
     os.sched_setaffinity(0, {free.get()})
+
+
+def own_process() -> ProcessPoolExecutor:
+    """A new process for one contender, so that no other framework's threads or memory get in its way."""
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))

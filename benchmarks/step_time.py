@@ -4,9 +4,11 @@ python -m benchmarks.step_time
 """
 
 import argparse
+import functools
 import statistics
 import time
 from collections.abc import Callable
+from typing import Any
 
 import kgan  # isort: skip
 import keras
@@ -14,10 +16,11 @@ import numpy as np
 import torch
 
 from benchmarks import machine
+from benchmarks.cores import own_process
 from benchmarks.torch_dcgan import TorchDCGAN
 
-STEPS = 8
-ROUNDS = 4
+STEPS = 6
+ROUNDS = 3
 
 
 def with_kgan(images: np.ndarray, batch_size: int, policy: str) -> Callable[[], object]:
@@ -37,27 +40,37 @@ def with_torch(images: np.ndarray, batch_size: int, tuned: bool, bfloat16: bool)
     return run
 
 
+@functools.cache
+def _prepared(make: Callable[..., Callable[[], object]], size: int, batch_size: int, *options: object) -> Any:
+    images = np.random.default_rng(0).uniform(-1, 1, (STEPS * batch_size, size, size, 3)).astype("float32")
+    return make(images, batch_size, *options)
+
+
+def seconds_per_step(*contender: Any) -> float:
+    run, start = _prepared(*contender), time.perf_counter()
+    run()
+    return (time.perf_counter() - start) / STEPS
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--size", type=int, default=64, choices=[16, 32, 64])
     parser.add_argument("--batch_size", type=int, default=64)
     flags = parser.parse_args()
-    shape = (STEPS * flags.batch_size, flags.size, flags.size, 3)
-    data = (np.random.default_rng(0).uniform(-1, 1, shape).astype("float32"), flags.batch_size)
-    contenders = {
-        "PyTorch as usually written, float32": with_torch(*data, tuned=False, bfloat16=False),
-        "PyTorch tuned, float32": with_torch(*data, tuned=True, bfloat16=False),
-        "kgan, float32": with_kgan(*data, "float32"),
+    size = (flags.size, flags.batch_size)
+    contenders: dict[str, tuple[Any, ...]] = {
+        "PyTorch as usually written, float32": (with_torch, *size, False, False),
+        "PyTorch tuned, float32": (with_torch, *size, True, False),
+        "kgan, float32": (with_kgan, *size, "float32"),
     }
     if kgan.backend.fastest_precision() == "mixed_bfloat16":
-        contenders["PyTorch tuned, bfloat16"] = with_torch(*data, tuned=True, bfloat16=True)
-        contenders["kgan, bfloat16"] = with_kgan(*data, "mixed_bfloat16")
+        contenders["PyTorch tuned, bfloat16"] = (with_torch, *size, True, True)
+        contenders["kgan, bfloat16"] = (with_kgan, *size, "mixed_bfloat16")
+    processes = {name: own_process() for name in contenders}
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(1 + ROUNDS):
-        for name, run in contenders.items():
-            start = time.perf_counter()
-            run()
-            times[name].append((time.perf_counter() - start) / STEPS)
+        for name, contender in contenders.items():
+            times[name].append(processes[name].submit(seconds_per_step, *contender).result())
     medians = {name: statistics.median(rounds[1:]) for name, rounds in times.items()}  # the first round compiles
     print(f"{machine.describe()}; {flags.size} px, batch {flags.batch_size}; PyTorch {torch.__version__}")
     for name, seconds in medians.items():

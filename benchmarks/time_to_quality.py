@@ -20,20 +20,19 @@ import numpy as np
 import torch
 
 from benchmarks import machine
+from benchmarks.cores import own_process
 from benchmarks.torch_dcgan import TorchDCGAN
 
 
-def baseline_score(data: kgan.data.ImageSet, judge: kgan.metrics.ClassifierFID, seconds: float) -> float:
+def baseline(source: str, seconds: float) -> tuple[int, list[np.ndarray]]:
+    """The images seen, and samples made with running and with batch statistics."""
+    data = kgan.data.load(source)
     margin = (32 - data.shape[0]) // 2
     torch.manual_seed(0)
     model = TorchDCGAN(32, data.shape[2])
     seen = model.train(np.pad(data[:], ((0, 0), (margin,) * 2, (margin,) * 2, (0, 0)), constant_values=-1), seconds)
     inner = slice(margin, 32 - margin)
-    scores = [judge(model.generate(judge.count, batch)[:, inner, inner]).fid for batch in (False, True)]
-    print(
-        f"PyTorch DCGAN, {seconds:.0f} s, {seen / 1000:.0f} kimg: {scores[0]:.2f} ({scores[1]:.2f} on batch statistics)"
-    )
-    return min(scores)
+    return seen, [model.generate(10_000, batch)[:, inner, inner] for batch in (False, True)]
 
 
 def checkpoints(source: str, seed: int, seconds: float, folder: Path) -> dict[float, Path]:
@@ -54,12 +53,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default=machine.FASHION, help="labelled images of 28 or 32 pixels")
     parser.add_argument("--baseline_seconds", type=float, default=600)
-    parser.add_argument("--seconds", type=float, default=150)
+    parser.add_argument("--seconds", type=float, default=70)
     flags = parser.parse_args()
     print(machine.describe())
-    data = kgan.data.load(flags.data)
-    judge = kgan.metrics.ClassifierFID(data)
-    target = baseline_score(data, judge, flags.baseline_seconds)
+    with own_process() as process:
+        seen, samples = process.submit(baseline, flags.data, flags.baseline_seconds).result()
+    judge = kgan.metrics.ClassifierFID(kgan.data.load(flags.data))
+    target = min(judge(images).fid for images in samples)
+    print(f"PyTorch DCGAN, {flags.baseline_seconds:.0f} s, {seen / 1000:.0f} kimg: {target:.2f}")
     for seed in range(3):
         with tempfile.TemporaryDirectory() as folder:
             saved = checkpoints(flags.data, seed, flags.seconds, Path(folder))

@@ -41,7 +41,7 @@ def parser() -> Parser:
 
     demo = command("demo", "train, sample, score and export on the bundled images")
     demo.add_argument("--out", default="runs/demo", metavar="DIR", help="default: %(default)s")
-    demo.add_argument("--kimg", type=float, default=150, metavar="N", help="thousands of images (default: %(default)s)")
+    demo.add_argument("--kimg", type=float, default=100, metavar="N", help="thousands of images (default: %(default)s)")
 
     train = command("train", "train a preset or a recipe; the same command again resumes")
     train.add_argument("preset", nargs="?", default="fast", metavar="PRESET", help="or recipe.py (default: fast)")

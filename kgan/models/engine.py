@@ -1,29 +1,24 @@
-"""What every family shares below its `train_step`: phases, randomness, counters, logs and saving."""
+"""What every family shares: its counters, what its `train_step` may call, and its place in Keras's loops."""
 
-import contextlib
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import keras
 import numpy as np
-from keras import ops
 
 from kgan import backend
 from kgan.backend import Scope, Tensor
-from kgan.batches import Batches
 from kgan.errors import SEEDS, DivergenceError, InputError, require_seeds
-from kgan.models import feeding
-from kgan.models.averaging import STATISTICS_EVERY, AveragedWeights
+from kgan.models.averaging import AveragedWeights
+from kgan.models.feeding import Feed
 from kgan.models.means import Means
 from kgan.models.player import Optimizers, Player, Terms
 from kgan.models.saving import SafelySaved
-from kgan.ops import all_finite
+from kgan.models.steps import EVALUATING, Batch, Steps
 from kgan.schedules import LinearDecay
 
-Batch = tuple[Tensor, ...]
 MAX_FAILURES = 10  # non-finite updates in a row that stop a run
-EVALUATING = "evaluating"
 
 
 class Engine(SafelySaved):
@@ -31,7 +26,7 @@ class Engine(SafelySaved):
 
     A family makes its `players` and `averages`, and writes `train_step`, which reads and assigns variables as plain
     Keras code does. It is traced once for each set of phases that `phases` returns, and asks `is_due` which those
-    are. Every `SeedGenerator` in the model is set from (seed, step, replica) before each step.
+    are.
     """
 
     def __init__(self, seed: int | None = None, class_names: Sequence[str] = (), **kwargs: Any) -> None:
@@ -45,7 +40,8 @@ class Engine(SafelySaved):
         self.seed_generator = keras.random.SeedGenerator(0)
         self.players: tuple[Player, ...] = ()
         self.averages: tuple[AveragedWeights, ...] = ()
-        self._host = _Host()
+        self._steps = Steps(self)
+        self._feed = Feed(self)
         self._means = Means()
         self.built = True
 
@@ -78,7 +74,10 @@ class Engine(SafelySaved):
     # What it may call.
 
     def add_state(self, name: str, value: Any) -> keras.Variable:
-        """A saved, non-trainable variable. Python numbers become int32 or float32."""
+        """A saved, non-trainable variable. Python numbers become int32 or float32.
+
+        What a step assigns to a float one is averaged over the replicas, and dropped if it isn't finite.
+        """
         value = np.asarray(value, {int: "int32", float: "float32"}.get(type(value)))
         variable = self.add_weight(value.shape, "zeros", value.dtype.name, trainable=False, autocast=False, name=name)
         variable.assign(value)
@@ -89,7 +88,7 @@ class Engine(SafelySaved):
         return self.weights + [v for part in (self.optimizer, *self.optimizer.optimizers) for v in part.variables]
 
     def is_due(self, phase: str) -> bool:
-        return phase in self._host.phases
+        return phase in self._steps.phases
 
     @property
     def evaluating(self) -> bool:
@@ -132,52 +131,28 @@ class Engine(SafelySaved):
                 raise InputError(f"{variable.path} was made outside the strategy: make it inside `strategy.scope()`")
         self.decay = decay
         self.jit_request = jit_compile  # saved as it was asked for, since "auto" depends on the machine
-        self._host = _Host()
+        self._steps = Steps(self)
 
     # Keras's loops.
 
     def fit(self, x: Any = None, y: Any = None, batch_size: int | None = None, epochs: int = 1, **kwargs: Any) -> Any:
         """`keras.Model.fit`. Arrays and `kgan.data` sources carry on from the model's step, in full batches."""
-        if kwargs.get("sample_weight") is not None or kwargs.get("class_weight"):
-            raise InputError("a GAN takes no sample_weight or class_weight: repeat examples to give them more weight")
-        shuffle = kwargs.pop("shuffle", True)
-        batches = getattr(x, "batches", x)
-        if callable(batches):  # an ImageSet
-            batches = batches(batch_size or min(32, len(x)), labels=self.conditional, shuffle=shuffle)
-        if (columns := feeding.as_columns(x, y)) is not None:
-            self.check(columns, thorough=True)
-            if (fraction := kwargs.pop("validation_split", 0)) and kwargs.get("validation_data") is None:
-                columns, kwargs["validation_data"] = feeding.split_off(columns, fraction)
-            batches, y = Batches(columns, batch_size or min(32, len(columns[0])), shuffle), None
-        if isinstance(batches, Batches):
-            self.check(batches[0], thorough=True)
-            self._adopt_class_names(batches.class_names)
-            x = feeding.Feed(batches)
-            kwargs["steps_per_epoch"] = kwargs.get("steps_per_epoch") or len(batches)
-        if kwargs.get("validation_data") is not None:
-            if (held_out := feeding.as_columns(kwargs["validation_data"], None)) is not None:
-                self.check(held_out, thorough=True)
-            kwargs["validation_batch_size"] = kwargs.get("validation_batch_size") or batch_size
         for player in self.players:
             player.failures.assign(0)
-        self._host.feed = x if isinstance(x, feeding.Feed) else None
-        try:
-            return super().fit(x, y, epochs=epochs, shuffle=False, **kwargs)
-        finally:
-            self._host.feed = None
+        with self._feed.serving(x, y, batch_size, kwargs) as arguments:
+            return super().fit(epochs=epochs, **arguments)
+
+    def evaluate(self, x: Any = None, y: Any = None, batch_size: int | None = None, **kwargs: Any) -> Any:
+        """The training losses on this data, with fixed noise. No state changes."""
+        return super().evaluate(self._feed.held_out(x, batch_size), y, batch_size, **kwargs)
 
     def train_batch(self, iterator: Iterator[Any]) -> dict[str, float]:
-        step, seed, feed = int(self.steps.numpy()), int(self.seed.numpy()), self._host.feed
-        if (batch := self._accept(self.shared_out(feed.at_step(step, seed)) if feed else next(iterator))) is None:
+        seed, step = int(self.seed.numpy()), int(self.steps.numpy())
+        if (batch := self._feed.training_batch(iterator, seed, step)) is None:
             return self._means.result() | {"skipped_updates": float(self.skipped_updates)}
-        if step == 0:
-            self.reset_average()
-        phases = self.phases(step, int(self.images_seen.numpy()))
-        logs, skipped, failures = self._run(self._train, batch, phases, [seed, step, 0])
-        if step % STATISTICS_EVERY == 0 and any(average.statistics for average in self.averages):
-            self._run(self._refresh_statistics, batch, {"statistics"}, [seed, step, 1])
+        logs, skipped, failures = self._steps.train(batch, seed, step)
         self._means.record(logs)
-        if int(failures) >= MAX_FAILURES:
+        if failures >= MAX_FAILURES:
             raise DivergenceError(
                 f"{MAX_FAILURES} updates in a row had non-finite gradients, up to step {step + 1}, and were "
                 "skipped: look for NaN in the data, or lower the learning rate"
@@ -185,16 +160,12 @@ class Engine(SafelySaved):
         return self._means.result() | {"skipped_updates": float(skipped)}
 
     def test_batch(self, iterator: Iterator[Any]) -> dict[str, float]:
-        """The training losses, with noise that depends only on the batch's position, and no state changed."""
-        if (batch := self._accept(next(iterator))) is not None:
-            phases = self.phases(0, 0, everything=True) | {EVALUATING}
-            self._means.record(self._run(self._test, batch, phases, [int(self.seed.numpy()), self._means.batches, 2]))
+        if (batch := self._feed.test_batch(iterator, first=not self._means.batches)) is not None:
+            self._means.record(self._steps.test(batch, int(self.seed.numpy()), self._means.batches))
         return self._means.result()
 
     def predict_batch(self, inputs: Any) -> Tensor:
-        if "predict" not in self._host.functions:
-            self._host.functions["predict"] = backend.compile_function(self, self.variables, eager=self.run_eagerly)
-        return self._host.functions["predict"](inputs)
+        return self._steps.predict(inputs)
 
     @property
     def metrics(self) -> list[keras.Metric]:
@@ -215,96 +186,5 @@ class Engine(SafelySaved):
 
     _symbolic_build = _maybe_symbolic_build
 
-    def _adopt_class_names(self, names: tuple[str, ...]) -> None:
-        if names and self.class_names and names != tuple(self.class_names):
-            raise InputError(f"the model's classes are {list(self.class_names)}, but the data's are {list(names)}")
-        self.class_names = names or self.class_names
-
-    def _accept(self, batch: Any) -> Batch | None:
-        """The checked batch, or None for a short last one that can't be shared evenly among the replicas."""
-        batch = tuple(part for part in (batch if isinstance(batch, tuple | list) else [batch]) if part is not None)
-        parts = self.local_parts(batch)
-        sizes = [len(part[0]) if hasattr(part[0], "shape") else 0 for part in parts]
-        if len(set(sizes)) > 1:
-            if self._means.batches:
-                return None
-            raise InputError(f"a batch of {sum(sizes)} can't be shared evenly among {self.replicas} replicas")
-        for part in parts:
-            self.check(part, thorough=not self._means.batches)
-        return batch
-
-    def _run(self, function: Callable[[Batch], Any], batch: Batch, phases: set[str], entropy: list[int]) -> Any:
-        key = frozenset(phases)
-        if key not in self._host.functions:
-            self._host.functions[key] = self._compile_phase(function)
-        self._host.phases = key
-        seeds = np.random.default_rng(entropy).integers(2**30, size=(self.replicas, 2), dtype="int32")
-        return self._host.functions[key](batch, seeds)
-
-    def _compile_phase(self, function: Callable[[Batch], Any]) -> Callable[..., Any]:
-        saved = {id(variable) for variable in self.weights}
-        streams = [variable for variable in self.variables if id(variable) not in saved]
-
-        def seeded(batch: Batch, seeds: Tensor) -> Any:
-            seed = ops.take(seeds, backend.replica_index(), axis=0)
-            for index, stream in enumerate(streams):
-                stream.assign(ops.cast(seed + np.array([index, 0], "int32"), stream.dtype))
-            return function(self.prepare(batch))
-
-        return backend.compile_function(seeded, self.state_variables(), self, self.jit_compile, self.run_eagerly)
-
-    def _train(self, batch: Batch) -> tuple[Terms, Tensor, Tensor]:
-        networks = [network for player in self.players for network in player.networks]
-        with _shared([v for network in networks for v in network.non_trainable_weights] + self.optimizer.state):
-            logs = self._logged_step(batch)
-        self.steps.assign_add(1)
-        self.optimizer.iterations.assign(self.steps.value)  # TensorBoard counts steps there
-        self.images_seen.assign_add(_global_size(batch))
-        for average in self.averages:
-            average.update(_global_size(batch))
-        failures = ops.max(ops.stack([player.failures.value for player in self.players]))
-        return logs, sum(player.skipped.value for player in self.players), failures
-
-    def _test(self, batch: Batch) -> Terms:
-        with Scope():
-            return self._logged_step(batch)
-
-    def _logged_step(self, batch: Batch) -> Terms:
-        terms = self.train_step(batch)
-        scope = backend.current_scope()
-        logs = dict(sorted(((scope.logs if scope else {}) | terms).items()))
-        values = ops.stack([ops.mean(ops.cast(value, "float32")) for value in logs.values()])
-        return dict(zip(logs, ops.unstack(backend.mean_over_replicas([values])[0]), strict=True))
-
-    def _refresh_statistics(self, batch: Batch) -> Tensor:
-        for average in self.averages:
-            with _shared(average.statistics):
-                average.refresh_statistics(lambda: self.run_generators(batch), _global_size(batch))
-        return self.steps.value
-
     def get_config(self) -> dict[str, Any]:
         return {"name": self.name, "seed": int(self.seed.numpy()), "class_names": list(self.class_names)}
-
-
-class _Host:
-    """Compiled functions, the running one's phases and `fit`'s data, out of the sight of Keras's tracking."""
-
-    def __init__(self) -> None:
-        self.functions: dict[object, Callable[..., Any]] = {}
-        self.phases: frozenset[str] = frozenset()
-        self.feed: feeding.Feed | None = None
-
-
-def _global_size(batch: Batch) -> Tensor:
-    return ops.shape(batch[0])[0] * backend.replica_count()
-
-
-@contextlib.contextmanager
-def _shared(variables: Sequence[keras.Variable]) -> Iterator[None]:
-    """Averages over the replicas what the block measures from its batch, and drops whatever isn't finite."""
-    before = [(variable, variable.value) for variable in variables if "float" in variable.dtype]
-    yield
-    changed = [(variable, old) for variable, old in before if variable.value is not old]
-    means = backend.mean_over_replicas([variable.value for variable, _ in changed])
-    for (variable, old), mean in zip(changed, means, strict=True):
-        variable.assign(ops.where(all_finite([mean]), mean, old))

@@ -1,5 +1,7 @@
-"""Turning what users give to `fit` into batches that follow the model's step."""
+"""From what users give to `fit` and `evaluate`, to checked batches."""
 
+import contextlib
+from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
@@ -9,33 +11,112 @@ import numpy as np
 from kgan.batches import Batch, Batches
 from kgan.errors import InputError
 
+DEFAULT_BATCH_SIZE = 32
 
-class Feed(keras.utils.PyDataset):
-    """Serves the batch for a step, and makes the next one meanwhile.
 
-    The engine asks for batches by step, so the data is in the right place whatever restored the model's state. Keras
-    is given this object as an endless dataset, which it never reads beyond a look at the shapes.
+class Feed:
+    """Serves arrays and `kgan.data` sources by step, so they are in the right place whatever restored the model.
+
+    Any other pipeline is read through Keras's iterator.
+    """
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self._by_step: _ByStep | None = None
+        self._started = False
+
+    @contextlib.contextmanager
+    def serving(self, x: Any, y: Any, batch_size: int | None, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        """For the length of a `fit`. Yields the arguments to give to Keras's own."""
+        if options.get("sample_weight") is not None or options.get("class_weight"):
+            raise InputError("a GAN takes no sample_weight or class_weight: repeat examples to give them more weight")
+        shuffle = options.pop("shuffle", True)
+        if (columns := _as_columns(x, y)) is not None:
+            self.model.check(columns, thorough=True)
+            if (fraction := options.pop("validation_split", 0)) and options.get("validation_data") is None:
+                columns, options["validation_data"] = _split_off(columns, fraction)
+            x, y = Batches(columns, batch_size or min(DEFAULT_BATCH_SIZE, len(columns[0])), shuffle), None
+        x = self._batched(x, batch_size, shuffle)
+        if isinstance(batches := getattr(x, "batches", x), Batches):
+            self.model.check(batches[0], thorough=True)
+            self._adopt_class_names(batches.class_names)
+            options["steps_per_epoch"] = options.get("steps_per_epoch") or len(batches)
+            x = _ByStep(batches)
+        if options.get("validation_data") is not None:
+            size = options["validation_batch_size"] = options.get("validation_batch_size") or batch_size
+            options["validation_data"] = self.held_out(options["validation_data"], size)
+            if (columns := _as_columns(options["validation_data"], None)) is not None:
+                self.model.check(columns, thorough=True)
+        self._by_step, self._started = x if isinstance(x, _ByStep) else None, False
+        try:
+            yield options | {"x": x, "y": y, "shuffle": False}
+        finally:
+            self._by_step, self._started = None, False
+
+    def held_out(self, data: Any, batch_size: int | None) -> Any:
+        """`data` in a form that Keras can evaluate on."""
+        return self._batched(data, batch_size, shuffle=False)
+
+    def training_batch(self, iterator: Iterator[Any], seed: int, step: int) -> Any:
+        batch = next(iterator) if self._by_step is None else self.model.shared_out(self._by_step.at_step(step, seed))
+        batch = self._checked(batch, first=not self._started)
+        self._started = True
+        return batch
+
+    def test_batch(self, iterator: Iterator[Any], first: bool) -> Any:
+        return self._checked(next(iterator), first)
+
+    def _checked(self, batch: Any, first: bool) -> Any:
+        """The batch as a tuple, or None for a short last one that can't be shared evenly among the replicas."""
+        batch = tuple(part for part in (batch if isinstance(batch, tuple | list) else [batch]) if part is not None)
+        shares = self.model.local_parts(batch)
+        sizes = [len(share[0]) for share in shares]
+        if len(set(sizes)) > 1:
+            if first:
+                raise InputError(f"a batch of {sum(sizes)} can't be shared evenly among {self.model.replicas} replicas")
+            return None
+        for share in shares:
+            self.model.check(share, thorough=first)
+        return batch
+
+    def _batched(self, data: Any, batch_size: int | None, shuffle: bool) -> Any:
+        """An `ImageSet` as `Batches`. Anything else is left as it is."""
+        if not callable(getattr(data, "batches", None)):
+            return data
+        return data.batches(batch_size or min(DEFAULT_BATCH_SIZE, len(data)), self.model.conditional, shuffle)
+
+    def _adopt_class_names(self, names: tuple[str, ...]) -> None:
+        known = tuple(self.model.class_names)
+        if names and known and names != known:
+            raise InputError(f"the model's classes are {list(known)}, but the data's are {list(names)}")
+        self.model.class_names = names or known
+
+
+class _ByStep(keras.utils.PyDataset):
+    """Gives the batch for a step, and makes the next one meanwhile.
+
+    To Keras it is an endless dataset, which is never read beyond a look at its shapes.
     """
 
     num_batches = None
 
     def __init__(self, batches: Batches) -> None:
         super().__init__()
-        self.batches = batches
-        self.worker = ThreadPoolExecutor(1)
-        self.next: dict[tuple[int, int], Future[Batch]] = {}
+        self._batches = batches
+        self._worker = ThreadPoolExecutor(1)
+        self._next: dict[tuple[int, int], Future[Batch]] = {}
 
     def __getitem__(self, index: int) -> Batch:
-        return self.batches[0]
+        return self._batches[0]
 
     def at_step(self, step: int, seed: int) -> Batch:
-        ready = self.next.get((step, seed))
-        batch = ready.result() if ready else self.batches.at_step(step, seed)
-        self.next = {(step + 1, seed): self.worker.submit(self.batches.at_step, step + 1, seed)}
+        ready = self._next.get((step, seed))
+        batch = ready.result() if ready else self._batches.at_step(step, seed)
+        self._next = {(step + 1, seed): self._worker.submit(self._batches.at_step, step + 1, seed)}
         return batch
 
 
-def as_columns(x: Any, y: Any) -> list[np.ndarray] | None:
+def _as_columns(x: Any, y: Any) -> list[np.ndarray] | None:
     """The arrays among `fit`'s first two arguments, or None if `x` is a pipeline."""
     if x is None:
         raise InputError("there is no data: pass arrays, a tf.data.Dataset or kgan.data.images(...)")
@@ -47,7 +128,7 @@ def as_columns(x: Any, y: Any) -> list[np.ndarray] | None:
     return [np.asarray(part) for part in parts]
 
 
-def split_off(columns: list[np.ndarray], fraction: float) -> tuple[list[np.ndarray], tuple[np.ndarray, ...]]:
+def _split_off(columns: list[np.ndarray], fraction: float) -> tuple[list[np.ndarray], tuple[np.ndarray, ...]]:
     """Holds out the last `fraction` of the examples, as Keras's `validation_split` does."""
     cut = int(len(columns[0]) * (1 - fraction))
     if not 0 < cut < len(columns[0]):

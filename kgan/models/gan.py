@@ -11,10 +11,10 @@ from kgan import losses
 from kgan.backend import Tensor
 from kgan.errors import InputError, require_positive
 from kgan.losses import Critic, Loss, Penalty, WeightClipping
-from kgan.models.engine import Batch
 from kgan.models.generative import Generative
 from kgan.models.judging import Judge
 from kgan.models.player import Player, Terms
+from kgan.models.steps import Batch
 from kgan.schedules import CriticSteps, LinearDecay
 
 

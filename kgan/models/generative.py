@@ -12,10 +12,11 @@ from kgan.backend import Tensor
 from kgan.errors import SEEDS, InputError, require_positive, require_seeds
 from kgan.files import PathLike
 from kgan.models.averaging import AveragedWeights
-from kgan.models.engine import Batch, Engine
+from kgan.models.engine import Engine
 from kgan.models.network_tools import in_float32
 from kgan.models.player import Player
 from kgan.models.signature import Signature
+from kgan.models.steps import Batch
 from kgan.ops import PRIORS, latents_from_seeds, random_latents
 from kgan.schedules import Average
 

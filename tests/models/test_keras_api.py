@@ -31,6 +31,7 @@ def test_evaluate_changes_nothing_and_repeats():
     logs = gan.evaluate(images(20), batch_size=8, return_dict=True, verbose=0)
     assert list(logs) == gan.metrics_names == ["d_loss", "g_loss", "lecam", "r1"]
     assert gan.evaluate(images(20), batch_size=8, verbose=0) == list(logs.values())
+    assert gan.evaluate(kgan.data.load(images()), verbose=0) == gan.evaluate(images(), verbose=0)
     assert_same(state_of(gan), before)
 
 

@@ -96,5 +96,7 @@ def test_batches_that_cannot_be_shared_evenly(two_replicas):
         gan.compile()
     gan.fit(tf.data.Dataset.from_tensor_slices(images(17)).batch(8), verbose=0)
     assert (gan.images_seen.numpy(), gan.skipped_updates) == (16, 0)
+    gan.fit(tf.data.Dataset.from_tensor_slices(images(17)).batch(8), steps_per_epoch=1, epochs=3, verbose=0)
+    assert gan.images_seen.numpy() == 32  # the short batch came first in its epoch
     with pytest.raises(kgan.InputError, match=r"batch of 7.*2 replicas"):
         gan.fit(images(), batch_size=7, verbose=0)
