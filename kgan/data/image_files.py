@@ -26,12 +26,14 @@ def image_names(tree: Tree) -> list[str]:
     return [name for name in tree.names if name.lower().endswith(SUFFIXES + OTHER_SUFFIXES)]
 
 
-def from_files(tree: Tree, size: Size | None, channels: int | None, skip_unreadable: bool) -> ImageSet:
+def from_files(
+    tree: Tree, candidates: list[str], size: Size | None, channels: int | None, skip_unreadable: bool
+) -> ImageSet:
     """Decodes every file once, so that an unreadable one is named before training starts."""
     read = _Reader(tree, size, channels)
     names, unreadable, kinds, held = [], [], set(), 0
     kept: list[np.ndarray] | None = []
-    for name, image in zip(image_names(tree), _in_threads(read, image_names(tree)), strict=True):
+    for name, image in zip(candidates, _in_threads(read, candidates), strict=True):
         if image is None:
             unreadable.append(name)
             continue

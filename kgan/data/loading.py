@@ -15,9 +15,9 @@ from kgan.data.pixels import Size
 from kgan.data.tfds import from_tfds
 from kgan.data.trees import open_tree
 from kgan.errors import InputError, require_positive
+from kgan.networks.sizes import LARGEST_SIDE
 
 DEMO = Path(__file__).parent / "demo" / "fashion.npz"
-LARGEST_SIDE = 4096
 
 
 def load(
@@ -49,9 +49,9 @@ def load(
     tree = open_tree(path)
     if candidates := [name for name in tree.names if idx.IMAGES.search(name)]:
         return from_arrays(*idx.read_pair(tree, candidates), size, channels)
-    if not image_names(tree):
+    if not (names := image_names(tree)):
         raise InputError(f"there are no images in {path}: looked for {', '.join(SUFFIXES)} and IDX files")
-    return from_files(tree, size, channels, skip_unreadable)
+    return from_files(tree, names, size, channels, skip_unreadable)
 
 
 def images(

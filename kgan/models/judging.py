@@ -35,9 +35,7 @@ class Judge:
         if isinstance(outputs, list | tuple) or (isinstance(outputs, dict) and "logits" not in outputs):
             raise InputError('a discriminator returns logits, or a dictionary that has them under "logits"')
         self.classifies = isinstance(outputs, dict) and "classes" in outputs
-        self.has_features = bool(declared_inputs(discriminator)) or (
-            isinstance(outputs, dict) and "features" in outputs
-        )
+        self.has_features = bool(inputs) or (isinstance(outputs, dict) and "features" in outputs)
         self.takes_labels = signature.conditional and len(inputs) != 1
         if self.classifies and not signature.num_classes:
             raise InputError("the discriminator has an auxiliary classifier: pass num_classes")
