@@ -16,7 +16,6 @@ def main(argv: Sequence[str] | None = None) -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
     with muted():
         import kgan
-        from kgan_cli import commands
 
         kgan.backend.fastest_precision()  # looks for devices, which is the other time that TensorFlow talks
     for name in ("tensorflow", "absl"):
@@ -24,7 +23,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: print(f"kgan: warning: {message}", file=sys.stderr)
-            getattr(commands, f"run_{flags.command}")(flags)
+            flags.act(flags)
     except (kgan.InputError, kgan.DivergenceError, kgan.ExportError, OSError) as error:
         sys.exit(f"kgan: {error}")
     except KeyboardInterrupt as stop:

@@ -1,0 +1,33 @@
+"""Train, sample, score and export on the bundled images."""
+
+import dataclasses
+import json
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from kgan_cli.quiet import muted
+
+MINUTES = 1.8  # so that the whole demo ends within three on a slow machine
+
+
+def declare(command: ArgumentParser) -> None:
+    command.add_argument("--out", default="runs/demo", metavar="DIR", help="default: %(default)s")
+    command.add_argument("--kimg", type=float, default=100, metavar="N", help="thousands of images (default: 100)")
+
+
+def run(flags: Namespace) -> None:
+    import kgan
+
+    out, data = Path(flags.out), kgan.data.load(kgan.data.DEMO)
+    print(f"Training `fast` on {len(data):,} Fashion-MNIST images (Zalando Research)", flush=True)
+    model = kgan.runs.train(kgan.presets.fast, data, out, conditional=True, kimg=flags.kimg, minutes=MINUTES)
+    kgan.data.save_image(kgan.callbacks.sample_grid(model), out / "samples.png")
+    print(f"{out / 'samples.png'} has a row for each class: {', '.join(model.class_names)}")
+    score = kgan.metrics.ClassifierFID(data, count=len(data))(model)
+    (out / "score.json").write_text(json.dumps(dataclasses.asdict(score), indent=2) + "\n")
+    print(score)
+    version = 1 + max((int(path.name) for path in out.glob("saved_model/*") if path.name.isdigit()), default=0)
+    for path in (out / "saved_model" / str(version), out / "generator.tflite"):
+        with muted():
+            result = model.export(path)
+        print(result)
