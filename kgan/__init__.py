@@ -6,7 +6,22 @@ import os
 # There it makes convolutions about half again as fast.
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 
-from kgan import callbacks, data, export, layers, losses, metrics, models, networks, ops, presets, runs, schedules
+from kgan import (
+    augment,
+    callbacks,
+    data,
+    export,
+    layers,
+    losses,
+    metrics,
+    models,
+    networks,
+    ops,
+    presets,
+    pretrained,
+    runs,
+    schedules,
+)
 from kgan.errors import DivergenceError, ExportError, InputError
 from kgan.runs import load
 from kgan.version import __version__
@@ -16,6 +31,7 @@ __all__ = [
     "ExportError",
     "InputError",
     "__version__",
+    "augment",
     "callbacks",
     "data",
     "export",
@@ -27,6 +43,7 @@ __all__ = [
     "networks",
     "ops",
     "presets",
+    "pretrained",
     "runs",
     "schedules",
 ]

@@ -1,16 +1,58 @@
 """Schedules. They count images seen, so they mean the same at any batch size and after a resume."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import keras
+import numpy as np
 from keras import ops
 
 from kgan.errors import InputError, require_positive
 from kgan.settings import Settings
 
 
+class Schedule(Settings):
+    """A number that depends on the images seen."""
+
+    def __call__(self, images_seen: Any) -> Any:
+        raise NotImplementedError
+
+
+def value_at(setting: float | Schedule, images_seen: Any) -> Any:
+    return setting(images_seen) if isinstance(setting, Schedule) else setting
+
+
 @keras.saving.register_keras_serializable("kgan")
-class LinearDecay(Settings):
+class Cosine(Schedule):
+    """Goes from `first` to `last` along half a cosine in `images` images, and stays there."""
+
+    first: float
+    last: float
+    images: float
+
+    def __post_init__(self) -> None:
+        require_positive(images=self.images)
+
+    def __call__(self, images_seen: Any) -> Any:
+        progress = ops.minimum(ops.cast(images_seen, "float32") / self.images, 1.0)
+        return self.last + (self.first - self.last) * (1 + ops.cos(math.pi * progress)) / 2
+
+
+@keras.saving.register_keras_serializable("kgan")
+class Piecewise(Schedule):
+    """`values[0]`, and then `values[i + 1]` from `starts[i]` images on."""
+
+    values: Sequence[float]
+    starts: Sequence[float]
+
+    def __call__(self, images_seen: Any) -> Any:
+        reached = ops.cast(images_seen, "float32") >= np.array(self.starts, "float32")
+        return ops.take(np.array(self.values, "float32"), ops.sum(ops.cast(reached, "int32")))
+
+
+@keras.saving.register_keras_serializable("kgan")
+class LinearDecay(Schedule):
     """A factor on the learning rates: 1 up to `start` images, falling to 0 at `end`."""
 
     end: float
@@ -31,15 +73,16 @@ class Average(Settings):
     The half-life is at most `ramp` times the images seen, so that a young run forgets its random start.
     """
 
-    half_life: float = 500_000
+    half_life: float | Schedule = 500_000
     ramp: float | None = 0.05
 
     def __post_init__(self) -> None:
-        require_positive(half_life=self.half_life, ramp=1 if self.ramp is None else self.ramp)
+        half_life = 1 if isinstance(self.half_life, Schedule) else self.half_life
+        require_positive(half_life=half_life, ramp=1 if self.ramp is None else self.ramp)
 
     def decay(self, images: Any, images_seen: Any) -> Any:
         """The share of the average that survives `images` more images."""
-        half_life = self.half_life
+        half_life = ops.maximum(value_at(self.half_life, images_seen), 1e-8)
         if self.ramp is not None:
             half_life = ops.minimum(half_life, self.ramp * ops.cast(images_seen, "float32"))
         return ops.power(0.5, ops.cast(images, "float32") / half_life)

@@ -2,8 +2,11 @@
 
 import ast
 import dataclasses
+import re
 from collections.abc import Callable, Mapping
 from typing import Any, Self, TypeVar, dataclass_transform
+
+import keras
 
 from kgan.errors import InputError
 
@@ -17,12 +20,28 @@ class Settings:
     def __init_subclass__(cls) -> None:
         dataclasses.dataclass(eq=False)(cls)
 
+    @property
+    def name(self) -> str:
+        """Its key in the logs."""
+        return re.sub("(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
+
+    @property
+    def variables(self) -> list[keras.Variable]:
+        return [value for value in vars(self).values() if isinstance(value, keras.Variable)]
+
     def get_config(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}  # type: ignore[arg-type]
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> Self:
-        return cls(**config)
+        return cls(**keras.saving.deserialize_keras_object(config))
+
+
+def listed(items: Any) -> list[Any]:
+    """A list from nothing, one item, several, or names between commas: `"r1(1), r2(1)"`."""
+    if isinstance(items, str):
+        return [text for text in re.split(r",(?![^(]*\))", items.strip("[] ")) if text]
+    return list(items) if isinstance(items, list | tuple) else [] if items is None else [items]
 
 
 def by_name(text: str, choices: Mapping[str, Callable[..., T]], kind: str) -> T:

@@ -17,10 +17,12 @@ class Loss(Settings):
 
     Set `needs_real` if `g_terms` reads the real logits: otherwise they aren't computed for it, and it gets `None`.
     Set `zero_sum` if the generator's loss is the discriminator's negated, less the terms that it can't affect.
+    Set `boundary` if one fixed logit parts real from fake.
     """
 
     needs_real: ClassVar[bool] = False
     zero_sum: ClassVar[bool] = False
+    boundary: ClassVar[float | None] = None
 
     def discriminator(self, real: Tensor, fake: Tensor) -> Tensor:
         """The scalar that the discriminator minimises, in float32."""
@@ -31,6 +33,10 @@ class Loss(Settings):
         if real is None and self.needs_real:
             raise InputError(f"{type(self).__name__} compares with real logits: call generator(fake, real)")
         return ops.mean(self.g_terms(ops.cast(fake, "float32"), None if real is None else ops.cast(real, "float32")))
+
+    def threshold(self, real: Tensor, fake: Tensor) -> Tensor:
+        """The logit above which an example counts as judged real: `boundary`, or else the sides' midpoint."""
+        return (ops.mean(real) + ops.mean(fake)) / 2 if self.boundary is None else self.boundary
 
     def d_terms(self, real: Tensor, fake: Tensor) -> Tensor:
         """The discriminator's loss, as a scalar or as terms to be averaged."""
@@ -51,6 +57,7 @@ class Minimax(Loss):
     label_smoothing: float = 0.0
 
     zero_sum = True
+    boundary = 0.0
 
     def __post_init__(self) -> None:
         if not 0 <= self.label_smoothing < 1:
@@ -80,6 +87,9 @@ class LeastSquares(Loss):
     real_target: float = 1.0
     fake_target: float = 0.0
 
+    def threshold(self, real: Tensor, fake: Tensor) -> Tensor:
+        return (self.real_target + self.fake_target) / 2
+
     def d_terms(self, real: Tensor, fake: Tensor) -> Tensor:
         return (ops.mean(ops.square(real - self.real_target)) + ops.mean(ops.square(fake - self.fake_target))) / 2
 
@@ -103,6 +113,8 @@ class Wasserstein(Loss):
 @register
 class Hinge(Loss):
     """A margin of 1 on each side (Lim and Ye, 2017)."""
+
+    boundary = 0.0
 
     def d_terms(self, real: Tensor, fake: Tensor) -> Tensor:
         return ops.mean(ops.relu(1 - real)) + ops.mean(ops.relu(1 + fake))

@@ -1,7 +1,6 @@
 """Losses and penalties by name."""
 
 import functools
-import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +9,7 @@ from kgan.losses import adversarial, penalties
 from kgan.losses.adversarial import Loss
 from kgan.losses.f_divergences import DIVERGENCES, FGAN
 from kgan.losses.penalties import Penalty, WeightClipping
-from kgan.settings import by_name
+from kgan.settings import by_name, listed
 
 LOSSES: dict[str, Callable[..., Loss]] = {
     "minimax": adversarial.Minimax,
@@ -48,8 +47,4 @@ def get_penalty(penalty: str | Penalty | WeightClipping) -> Penalty | WeightClip
 
 def get_penalties(penalties: Any) -> list[Penalty | WeightClipping]:
     """Penalties from one, from a list, or from names between commas: `"r1(1), r2(1)"`."""
-    if isinstance(penalties, str):
-        penalties = [text for text in re.split(r",(?![^(]*\))", penalties.strip("[] ")) if text]
-    elif not isinstance(penalties, list | tuple):
-        penalties = [] if penalties is None else [penalties]
-    return [get_penalty(penalty) for penalty in penalties]
+    return [get_penalty(penalty) for penalty in listed(penalties)]

@@ -1,7 +1,6 @@
 """Terms added to the discriminator's loss to keep it smooth."""
 
 import dataclasses
-import re
 from collections.abc import Callable
 
 import keras
@@ -11,6 +10,7 @@ from kgan.backend import Tensor
 from kgan.errors import InputError, require_positive
 from kgan.losses.adversarial import register
 from kgan.losses.critic import Critic
+from kgan.schedules import Schedule
 from kgan.settings import Settings
 
 
@@ -18,23 +18,15 @@ class Penalty(Settings):
     """Subclasses write `measure`. Any `keras.Variable` attribute is state that is saved with the model.
 
     With `every` above 1 the penalty is lazy (Karras et al., 2020): it gets an update of its own on every so many
-    steps, with that many times the weight.
+    steps, with that many times the weight. A model multiplies it by `schedule`, if it has one.
     """
 
     every: int = dataclasses.field(default=1, kw_only=True)
+    schedule: Schedule | None = dataclasses.field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         if not isinstance(self.every, int) or self.every < 1:
             raise InputError(f"every must be a whole number from 1, got {self.every!r}")
-
-    @property
-    def name(self) -> str:
-        """Its key in the logs."""
-        return re.sub("(?<=[a-z])(?=[A-Z])", "_", type(self).__name__).lower()
-
-    @property
-    def variables(self) -> list[keras.Variable]:
-        return [value for value in vars(self).values() if isinstance(value, keras.Variable)]
 
     def __call__(
         self,

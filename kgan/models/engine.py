@@ -16,7 +16,7 @@ from kgan.models.means import Means
 from kgan.models.player import Optimizers, Player, Terms
 from kgan.models.saving import SafelySaved
 from kgan.models.steps import EVALUATING, Batch, Steps
-from kgan.schedules import LinearDecay
+from kgan.schedules import Schedule
 
 MAX_FAILURES = 10  # non-finite updates in a row that stop a run
 
@@ -119,11 +119,11 @@ class Engine(SafelySaved):
             average.reset()
 
     def compile_players(
-        self, state: Sequence[keras.Variable], decay: LinearDecay | None, run_eagerly: bool, jit_compile: bool | str
+        self, state: Sequence[keras.Variable], decay: Schedule | None, run_eagerly: bool, jit_compile: bool | str
     ) -> None:
         """Ends a family's `compile`, once each player has its optimizer. `state` is saved along with those."""
-        if not isinstance(decay, LinearDecay | None):
-            raise InputError(f"decay must be a kgan.schedules.LinearDecay, got {decay!r}")
+        if not isinstance(decay, Schedule | None):
+            raise InputError(f"decay must be a kgan.schedules.Schedule, such as LinearDecay, got {decay!r}")
         optimizers = Optimizers([player.optimizer for player in self.players], state)
         super().compile(optimizers, run_eagerly=run_eagerly, jit_compile=jit_compile, auto_scale_loss=False)
         for variable in self.state_variables():

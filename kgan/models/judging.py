@@ -1,5 +1,8 @@
 """Putting a discriminator to work under each kind of conditioning."""
 
+from collections.abc import Callable
+from typing import Any
+
 import keras
 from keras import ops
 
@@ -53,11 +56,18 @@ class Judge:
         self.feature_matching, self.mismatch = feature_matching, mismatch
         self.network = with_features(self.discriminator) if feature_matching else self.discriminator
 
-    def critic(self, labels: Tensor | None) -> Critic:
-        """The discriminator under these labels. Make a new one after each change of its weights."""
-        return Critic(lambda x: self.network(self.signature.inputs_for(self.network, x, labels), training=True))
+    def score(self, x: Tensor, labels: Tensor | None) -> Any:
+        return self.network(self.signature.inputs_for(self.network, x, labels), training=True)
 
-    def discriminator_loss(self, loss: Loss, critic: Critic, real: Tensor, fake: Tensor, labels: Tensor) -> Tensor:
+    def discriminator_loss(
+        self,
+        loss: Loss,
+        critic: Critic,
+        real: Tensor,
+        fake: Tensor,
+        labels: Tensor,
+        critic_under: Callable[[Tensor], Critic],
+    ) -> Tensor:
         value = loss.discriminator(critic(real), critic(fake))
         if not self.mismatch:
             return value
@@ -65,7 +75,7 @@ class Judge:
         # A neighbour with the very same condition makes no mismatch, so the fake stands in for it.
         same = ops.all(ops.reshape(ops.equal(others, labels), (real.shape[0], -1)), axis=1)
         same = ops.reshape(same, (-1,) + (1,) * (ops.ndim(critic(fake)) - 1))
-        wrong = ops.where(same, critic(fake), self.critic(others)(real))
+        wrong = ops.where(same, critic(fake), critic_under(others)(real))
         return (1 - self.mismatch) * value + self.mismatch * loss.discriminator(critic(real), wrong)
 
     def generator_loss(self, loss: Loss, critic: Critic, real: Tensor, fake: Tensor) -> Tensor:

@@ -10,7 +10,8 @@ from kgan import backend
 from kgan.backend import Scope, Tensor
 from kgan.errors import InputError
 from kgan.models.network_tools import layers_of
-from kgan.ops import all_finite
+from kgan.ops import global_norm
+from kgan.schedules import Schedule
 
 Terms = dict[str, Tensor]
 Objective = Callable[..., Terms]
@@ -36,7 +37,9 @@ class Player:
         self.loss_scale = model.add_state(f"{name}_loss_scale", INITIAL_LOSS_SCALE)
         self.steady_updates = model.add_state(f"{name}_steady_updates", 0)
 
-    def compile(self, optimizer: Any, constraints: Sequence[Callable[[Tensor], Tensor]] = ()) -> None:
+    def compile(
+        self, optimizer: Any, constraints: Sequence[Callable[[Tensor], Tensor]] = (), beta_2: Schedule | None = None
+    ) -> None:
         """Builds the optimizer at once: Keras drops the saved state of one that is unbuilt when it loads."""
         try:
             self.optimizer = optimizer = keras.optimizers.get(optimizer)
@@ -53,7 +56,10 @@ class Player:
             )
         if not (rate := float(ops.convert_to_numpy(optimizer.learning_rate))) >= 0:
             raise InputError(f"{self.name}_optimizer's learning_rate must be 0 or more, got {rate}")
+        if beta_2 is not None and not (isinstance(beta_2, Schedule) and hasattr(optimizer, "beta_2")):
+            raise InputError(f"beta_2 takes a kgan.schedules.Schedule, for optimizers like Adam, got {beta_2!r}")
         self.constraints = constraints
+        self.beta_2 = beta_2
         self.variables = [variable for network in self.networks for variable in network.trainable_variables]
         if not self.variables:
             raise InputError(f"{self.networks[0].name} has no trainable weights: kgan trains each network in its turn")
@@ -96,7 +102,7 @@ class Player:
                 # Adam takes the root of its second moment, whose derivative at an exact zero is infinite.
                 slot.assign(ops.where(ops.equal(slot, 0), 1e-20, slot.value))
         state = self.variables + self.optimizer.variables
-        for variable, value in zip(state, self._stepped(gradients, self._rate(), _values(state)), strict=True):
+        for variable, value in zip(state, self._stepped(gradients, self._seen(), _values(state)), strict=True):
             variable.assign(value)
 
     def _record(
@@ -118,15 +124,22 @@ class Player:
 
         return result, gradients_of
 
-    def _rate(self) -> Tensor | None:
-        return None if self.model.decay is None else self.model.decay(self.model.images_seen.value)
+    def _seen(self) -> Tensor:
+        return ops.cast(self.model.images_seen.value, "float32")
 
-    def _stepped(self, gradients: list[Tensor], rate: Tensor | None, values: list[Tensor]) -> list[Tensor]:
+    def _stepped(self, gradients: list[Tensor], seen: Tensor, values: list[Tensor]) -> list[Tensor]:
         """The weights and the optimizer's state after one update, as a pure function of their values before it."""
         with Scope(zip(self.variables + self.optimizer.variables, values, strict=True)):
-            self.optimizer.apply(gradients, self.variables)
+            optimizer = self.optimizer
+            if self.beta_2 is not None:
+                # A twin with the same variables, and a setting that lasts for this update alone.
+                optimizer = object.__new__(type(optimizer))
+                vars(optimizer).update(vars(self.optimizer), beta_2=self.beta_2(seen))
+                backend.make_functional(optimizer)
+            optimizer.apply(gradients, self.variables)
             weights, slots = _values(self.variables), _values(self.optimizer.variables)
-        if rate is not None:
+        if self.model.decay is not None:
+            rate = self.model.decay(seen)
             weights = [old + rate * (new - old) for old, new in zip(values, weights, strict=False)]
         for constraint in self.constraints:
             weights = [constraint(weight) for weight in weights]
@@ -134,14 +147,16 @@ class Player:
 
     def _commit(self, gradients: list[Tensor]) -> None:
         # Selecting values, rather than branching, is what lets a skip work under a strategy and under XLA.
-        def guarded(gradients: list[Tensor], rate: Tensor | None, old: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-            finite = all_finite(gradients)
-            return finite, [
-                ops.where(finite, *pair) for pair in zip(self._stepped(gradients, rate, old), old, strict=True)
-            ]
+        def guarded(gradients: list[Tensor], seen: Tensor, old: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+            norm = global_norm(gradients)
+            new = self._stepped(gradients, seen, old)
+            return norm, [ops.where(ops.isfinite(norm), *pair) for pair in zip(new, old, strict=True)]
 
         state = self.variables + self.optimizer.variables
-        finite, values = backend.fused(guarded)(gradients, self._rate(), _values(state))
+        norm, values = backend.fused(guarded)(gradients, self._seen(), _values(state))
+        if scope := backend.current_scope():
+            scope.logs.setdefault(f"{self.name}_gradient_norm", norm)  # of the main update, not of a lazy penalty's
+        finite = ops.isfinite(norm)
         for variable, value in zip(state, values, strict=True):
             variable.assign(value)
         failed = ops.cast(ops.logical_not(finite), "int32")

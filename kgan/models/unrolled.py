@@ -32,7 +32,7 @@ class UnrolledGAN(GAN):
             terms = super().generator_terms(real, fake, labels)
             if self.loss.zero_sum:
                 # Through those updates the fakes reach the real examples' term too, so it can't be left out.
-                real_logits = self.judge.critic(labels)(real)
+                real_logits = self.critic(labels)(real)
                 terms["g_real"] = -self.loss.discriminator(real_logits, ops.zeros_like(real_logits))
             return terms
 

@@ -29,6 +29,6 @@ class WGAN(GAN):
         g_optimizer, d_optimizer = (o or keras.optimizers.Adam(1e-4, 0.0, 0.9) for o in (g_optimizer, d_optimizer))
         super().compile(g_optimizer, d_optimizer, loss, penalties, d_steps, **kwargs)
 
-    def log_scores(self, real: Tensor, fake: Tensor) -> None:
-        super().log_scores(real, fake)
+    def observe(self, real: Tensor, fake: Tensor) -> None:
+        super().observe(real, fake)
         self.log(distance=ops.mean(real) - ops.mean(fake))

@@ -15,9 +15,11 @@ import keras
 from kgan.errors import InputError
 from kgan.files import PathLike
 from kgan.models import GAN
+from kgan.models.adversarial import Adversarial
 
 PLAIN_TYPES = {bool, int, float, str, NoneType}
-COMPILE_OPTIONS = [name for name in inspect.signature(GAN.compile).parameters if name != "self"]
+COMPILE_OPTIONS = inspect.get_annotations(Adversarial.compile) | inspect.get_annotations(GAN.compile)
+del COMPILE_OPTIONS["return"], COMPILE_OPTIONS["kwargs"]
 
 
 def import_recipe(path: PathLike) -> ModuleType:
@@ -56,7 +58,7 @@ def checked_options(recipe: ModuleType, options: dict[str, Any]) -> dict[str, An
     defaults = options_of(recipe)
     passes_on = any(p.kind == p.VAR_KEYWORD for p in inspect.signature(recipe.build).parameters.values())
     known = [*defaults, *(name for name in COMPILE_OPTIONS if passes_on and name not in defaults)]
-    annotations = inspect.get_annotations(GAN.compile) | inspect.get_annotations(recipe.build)
+    annotations = COMPILE_OPTIONS | inspect.get_annotations(recipe.build)
     checked = {}
     for name, value in options.items():
         if name not in known:

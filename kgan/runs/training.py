@@ -1,7 +1,6 @@
 """Starting or resuming a run."""
 
 import contextlib
-import importlib.util
 import json
 import signal
 import threading
@@ -14,13 +13,15 @@ from typing import Any
 import keras
 
 from kgan import backend
-from kgan.callbacks import Budget, Checkpoint, ProgressBar, RunLog, SampleGrids
+from kgan.callbacks import Budget, Checkpoint, ProgressBar
 from kgan.data import ImageSet
 from kgan.errors import InputError, require_seeds
 from kgan.files import PathLike
 from kgan.models.engine import Engine
 from kgan.runs import folder
 from kgan.runs.recipes import checked_options, code_digest, options_of
+from kgan.runs.recorders import recorders
+from kgan.schedules import LinearDecay
 
 PRECISIONS = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
 DEFAULT_BATCH_SIZE = 64
@@ -89,12 +90,12 @@ def train(
     with folder.claimed(out), _stopping_on_signals(budget):
         model = folder.load(out) if model is None else model
         folder.write_settings(out, settings)
-        if model.decay is not None and model.decay.end <= model.images_seen.numpy() < budget.images:
+        if isinstance(model.decay, LinearDecay) and model.decay.end <= model.images_seen.numpy() < budget.images:
             warnings.warn(
                 f"the learning rate is 0 from {model.decay.end / 1000:g} kimg, the run's horizon", stacklevel=2
             )
         if model.images_seen.numpy() < budget.images:
-            watchers = [budget, *callbacks, *_recorders(model, out), Checkpoint(out / folder.MODEL, checkpoint_seconds)]
+            watchers = [budget, *callbacks, *recorders(model, out), Checkpoint(out / folder.MODEL, checkpoint_seconds)]
             model.fit(
                 batches,
                 steps_per_epoch=STEPS_PER_LOG,
@@ -149,15 +150,6 @@ def _build(
     if not isinstance(model, Engine) or not model.compiled:
         raise InputError(f"build() in {recipe.__file__} must return a compiled kgan model, got {model!r}")
     return model
-
-
-def _recorders(model: Engine, out: Path) -> list[keras.callbacks.Callback]:
-    recorders = [RunLog(out / folder.LOG)]
-    if len(model.signature.shape) == 3:
-        recorders.append(SampleGrids(out / folder.SAMPLES))
-    if importlib.util.find_spec("tensorboard") and importlib.util.find_spec("tensorflow"):
-        recorders.append(keras.callbacks.TensorBoard(str(out / folder.EVENTS), write_graph=False))
-    return recorders
 
 
 @contextlib.contextmanager

@@ -78,4 +78,6 @@ def test_auxiliary_classifier(tfgan):
     judge = kgan.models.GAN(generator, discriminator, num_classes=3).judge
     x, labels = images(6, (2,)), np.arange(6) % 3
     theirs = tfgan.acgan_generator_loss(discriminator(x)["classes"], tf.one_hot(labels, 3))
-    assert float(judge.class_terms("term", judge.critic(labels), x, labels)["term"]) == pytest.approx(float(theirs))
+    assert float(judge.class_terms("term", kgan.losses.Critic(discriminator), x, labels)["term"]) == pytest.approx(
+        float(theirs)
+    )
