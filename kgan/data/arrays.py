@@ -10,6 +10,7 @@ import numpy as np
 from kgan.data import pixels
 from kgan.data.image_set import ImageSet
 from kgan.data.pixels import Size
+from kgan.data.trees import open_zip
 from kgan.errors import InputError, require_image_range
 
 IMAGE_KEYS = ("images", "x_train", "x", "data", "arr_0")
@@ -41,10 +42,12 @@ def from_arrays(
 
 def from_numpy_file(path: Path, size: Size | None, channels: int | None) -> ImageSet:
     """A `.npy` of images, or a `.npz` with "images" and perhaps "labels" and "class_names". Pickles are refused."""
+    if path.suffix.lower() == ".npz" and zipfile.is_zipfile(path):
+        open_zip(path).close()
     try:
         loaded = np.load(path, allow_pickle=False)
         named = {"images": loaded} if isinstance(loaded, np.ndarray) else {k.lower(): v for k, v in loaded.items()}
-    except (ValueError, EOFError, zipfile.BadZipFile) as error:
+    except (ValueError, EOFError, MemoryError, zipfile.BadZipFile) as error:
         raise InputError(f"can't read {path} as plain arrays: {error}") from error
     if len(named) == 1:
         return from_arrays(named.popitem()[1], None, size, channels)

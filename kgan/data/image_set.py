@@ -22,6 +22,7 @@ class ImageSet:
     labels: np.ndarray | None = None
     class_names: tuple[str, ...] = ()
     why_unlabelled: str = "it came without any"
+    skipped: tuple[str, ...] = ()  # the files that were left out on request
 
     def __len__(self) -> int:
         return len(self.pixels)
@@ -37,6 +38,9 @@ class ImageSet:
     @property
     def num_classes(self) -> int:
         return len(self.class_names)
+
+    def describe(self) -> str:
+        return f"{len(self):,} examples of shape {'x'.join(map(str, self.shape))}"
 
     def require_labels(self) -> np.ndarray:
         if self.labels is None:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from kgan.batches import Batches
 from kgan.data import idx
 from kgan.data.arrays import from_arrays, from_numpy_file
-from kgan.data.image_files import SUFFIXES, from_files, image_names
+from kgan.data.image_files import from_files
 from kgan.data.image_set import ImageSet
 from kgan.data.pixels import Size
 from kgan.data.tfds import from_tfds
@@ -33,7 +34,7 @@ def load(
         channels: 1 for grey, 3 for RGB, 2 or 4 with alpha. By default 3, or 1 if all are grey; arrays keep theirs.
         skip_unreadable: Warns of unreadable files and leaves them out, instead of raising an error.
     """
-    size = _as_size(size)
+    size = as_size(size)
     if channels is not None:
         require_positive(channels=channels)
     if not isinstance(source, str | os.PathLike):
@@ -49,9 +50,7 @@ def load(
     tree = open_tree(path)
     if candidates := [name for name in tree.names if idx.IMAGES.search(name)]:
         return from_arrays(*idx.read_pair(tree, candidates), size, channels)
-    if not (names := image_names(tree)):
-        raise InputError(f"there are no images in {path}: looked for {', '.join(SUFFIXES)} and IDX files")
-    return from_files(tree, names, size, channels, skip_unreadable)
+    return from_files(tree, size, channels, skip_unreadable)
 
 
 def images(
@@ -70,25 +69,33 @@ def images(
     It has the attributes `image_shape` and `class_names`. Given to `fit` as it is, its order follows the model's
     step, so a resumed run sees the batches that an unbroken one would. See `load` for the other arguments.
     """
-    import tensorflow as tf
-
     examples = load(source, size, channels, skip_unreadable)
     batches = examples.batches(batch_size, labels, shuffle, seed)
+    return as_dataset(batches, image_shape=examples.shape, class_names=examples.class_names)
+
+
+def as_dataset(batches: Batches, **attributes: Any) -> Any:
+    """One epoch as a `tf.data.Dataset`. Each pass over it is the next epoch, and `fit` finds `batches` on it."""
+    import tensorflow as tf
+
     epochs = itertools.count()
+
+    def unpacked(batch: tuple[Any, ...]) -> Any:
+        return batch if len(batch) > 1 else batch[0]
 
     def one_epoch() -> Iterator[Any]:
         first = next(epochs) * len(batches)
         for step in range(first, first + len(batches)):
-            yield batches.at_step(step) if labels else batches.at_step(step)[0]
+            yield unpacked(batches.at_step(step))
 
-    specs = tuple(map(tf.TensorSpec.from_tensor, map(tf.constant, batches[0])))
-    dataset = tf.data.Dataset.from_generator(one_epoch, output_signature=specs if labels else specs[0])
+    specs = unpacked(tuple(tf.TensorSpec(part.shape, part.dtype) for part in batches[0]))
+    dataset = tf.data.Dataset.from_generator(one_epoch, output_signature=specs)
     dataset = dataset.apply(tf.data.experimental.assert_cardinality(len(batches))).prefetch(2)
-    dataset.batches, dataset.image_shape, dataset.class_names = batches, examples.shape, examples.class_names
+    vars(dataset).update(attributes, batches=batches)
     return dataset
 
 
-def _as_size(size: Any) -> Size | None:
+def as_size(size: Any) -> Size | None:
     if size is None:
         return None
     text = "x".join(map(str, size)) if isinstance(size, tuple | list) else str(size)

@@ -20,11 +20,13 @@ def grid(images: np.ndarray, columns: int | None = None, gap: int = 2) -> np.nda
     return np.pad(sheet, ((gap, 0), (gap, 0), (0, 0)), constant_values=1)
 
 
-def save_image(image: np.ndarray, path: files.PathLike) -> None:
-    """Writes one HWC image in [-1, 1] as an 8-bit PNG. More than four channels are shown side by side, in grey."""
+def save_image(image: np.ndarray, path: files.PathLike, bits: int = 8) -> None:
+    """Writes one HWC image in [-1, 1] as a PNG of 8 or 16 bits. More than four channels go side by side, in grey."""
+    if bits not in (8, 16):
+        raise InputError(f"bits must be 8 or 16, got {bits!r}")
     if image.ndim != 3:
         raise InputError(f"expected one image (height, width, channels), got shape {image.shape}")
-    image = pixels.to_bytes(image)
+    image = pixels.to_bytes(image, bits)
     if image.shape[-1] > 4:
         image = np.hstack(list(np.moveaxis(image, -1, 0)))
     elif image.shape[-1] > 1:

@@ -1,5 +1,6 @@
 """A folder, or a folder inside a zip, as a list of names that can be read."""
 
+import contextlib
 import dataclasses
 import os
 import unicodedata
@@ -11,6 +12,11 @@ from pathlib import Path
 from kgan.errors import InputError
 
 LARGEST_FILE = 2**30  # bytes, once unpacked
+LARGEST_EXPANSION = 200  # times its own size, for an archive that unpacks to more than a quarter of that
+
+
+class FileError(InputError):
+    """One file can't be used. The message is the reason, and is empty if the file merely can't be decoded."""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,6 +27,11 @@ class Tree:
     names: list[str]
     read: Callable[[str], bytes]
 
+    def within(self, folder: str) -> "Tree":
+        prefix = f"{folder}/"
+        names = [name.removeprefix(prefix) for name in self.names if name.startswith(prefix)]
+        return Tree(self.root / folder, names, lambda name: self.read(prefix + name))
+
 
 def open_tree(path: Path) -> Tree:
     if path.is_dir():
@@ -30,9 +41,9 @@ def open_tree(path: Path) -> Tree:
         raise InputError(f"{path} does not exist")
     if not zipfile.is_zipfile(file):
         raise InputError(f"{path} is not a folder, a whole zip, a .npz, a .npy or an IDX file")
-    archive = zipfile.ZipFile(file)
+    archive = open_zip(file)
     prefix = "" if file == path else f"{path.relative_to(file).as_posix()}/"
-    members = {info.filename.replace("\\", "/"): info for info in archive.infolist() if not info.is_dir()}
+    members = {_name_of(info): info for info in archive.infolist() if not info.is_dir()}
     names = _tidy([name.removeprefix(prefix) for name in members if name.startswith(prefix)])
     if prefix and not names:
         folders = sorted({name.split("/")[0] for name in _tidy(list(members)) if "/" in name})
@@ -40,6 +51,33 @@ def open_tree(path: Path) -> Tree:
             f"{file} has no folder {prefix[:-1]!r}; at its top it has: {', '.join(folders[:10]) or 'none'}"
         )
     return Tree(path, names, lambda name: _read_member(archive, members[prefix + name]))
+
+
+def open_zip(path: Path) -> zipfile.ZipFile:
+    """Refuses, from its table of contents alone, an archive that would unpack out of all proportion."""
+    try:
+        archive = zipfile.ZipFile(path)
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+        raise InputError(f"{path} is a damaged zip: {error}") from error
+    size, unpacked = path.stat().st_size, sum(member.file_size for member in archive.infolist())
+    if unpacked > max(LARGEST_EXPANSION * size, LARGEST_FILE // 4):
+        raise InputError(
+            f"{path} would unpack from {size:,} to {unpacked:,} bytes, over the limit of {LARGEST_EXPANSION} times: "
+            "if you trust it, unpack it yourself"
+        )
+    # Python unpacks the other methods with no bound on what a few bytes may become.
+    if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in archive.infolist()):
+        raise InputError(f"{path} is compressed by another method than deflate: unpack it first")
+    return archive
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write UTF-8 without setting the flag that says so."""
+    name = member.filename
+    if not member.flag_bits & 0x800:
+        with contextlib.suppress(UnicodeError):
+            name = name.encode("cp437").decode("utf-8")
+    return name.replace("\\", "/")
 
 
 def _walk(root: Path) -> Iterator[str]:
@@ -66,7 +104,7 @@ def _tidy(names: list[str]) -> list[str]:
 
 def _check_size(name: object, size: int) -> None:
     if size > LARGEST_FILE:
-        raise InputError(f"{name} holds {size:,} bytes, over the limit of {LARGEST_FILE:,} for one file")
+        raise FileError(f"{name} holds {size:,} bytes, over the limit of {LARGEST_FILE:,} for one file")
 
 
 def _read_file(path: Path) -> bytes:
@@ -77,6 +115,7 @@ def _read_file(path: Path) -> bytes:
 def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     _check_size(member.filename, member.file_size)
     try:
-        return archive.read(member)
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, NotImplementedError) as error:
-        raise InputError(f"can't unpack {member.filename} from {archive.filename}: {error}") from error
+        with archive.open(member) as file:
+            return file.read(member.file_size + 1)  # a bound, in case the stated size is false
+    except (zipfile.BadZipFile, EOFError, zlib.error, RuntimeError, NotImplementedError) as error:
+        raise FileError(f"can't unpack {member.filename} from {archive.filename}: {error}") from error

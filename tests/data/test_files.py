@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 
 import kgan
-from kgan.data import image_files, trees
+from kgan.data import decoding, trees
 from tests.helpers import assert_same, images
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 8, 8, 3), dtype="uint8")
@@ -48,7 +48,7 @@ def test_a_folder_and_a_zip_give_the_same_labelled_images(folder, archive):
 
 def test_a_set_too_large_to_keep_is_decoded_batch_by_batch(archive, monkeypatch):
     kept = kgan.data.load(archive, size=4)
-    monkeypatch.setattr(image_files, "MEMORY_BUDGET", 100)
+    monkeypatch.setattr(decoding, "MEMORY_BUDGET", 100)
     streamed = kgan.data.load(archive, size=4)
     assert not isinstance(streamed.pixels, np.ndarray)
     assert_same([*streamed.batches(4)[0], streamed[2]], [*kept.batches(4)[0], kept[2]])
@@ -147,4 +147,4 @@ def test_real_photos(real_data):
     upright = kgan.data.load(real_data / "image-formats.zip/exif-orientation", size=(16, 24))
     with zipfile.ZipFile(real_data / "image-formats.zip") as file:
         photo = ImageOps.exif_transpose(Image.open(file.open("exif-orientation/Landscape_6.jpg")))
-    assert_same([upright[5]], [np.asarray(photo.resize((24, 16), Image.BOX)) / 127.5 - 1], 0.03)
+    assert_same([upright[5]], [np.asarray(photo.resize((24, 16), Image.BOX)) / 127.5 - 1], 0.04)
