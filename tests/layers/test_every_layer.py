@@ -28,6 +28,12 @@ CASES = {
     "stddev": (lambda: layers.MinibatchStddev(2), [MAPS], (4, 6, 9)),
     "discrimination": (lambda: layers.MinibatchDiscrimination(3, 2), [VECTOR], (9,)),
     "projection": (lambda: layers.ProjectionHead(spectral_norm=True), [VECTOR, CONDITION], (1,)),
+    "instance norm": (lambda: layers.InstanceNorm(activation="tanh"), [MAPS], MAPS),
+    "instance norm over the batch": (lambda: layers.InstanceNorm(affine=True, batch_statistics=True), [MAPS], MAPS),
+    "reflection": (layers.ReflectionPadding, [(5, 6, 2)], (7, 8, 2)),
+    "padded": (lambda: layers.PaddedConv(5, 3, strides=2, activation="tanh"), [MAPS], (2, 3, 5)),
+    "padded transpose": (lambda: layers.PaddedConvTranspose(5, 3), [MAPS], (8, 12, 5)),
+    "pool": (lambda: layers.ImagePool(8), [MAPS], MAPS),
     "spectral norm": (lambda: layers.SpectralNorm(keras.layers.Conv2D(5, 3)), [MAPS], (2, 4, 5)),
 }
 each_case = pytest.mark.parametrize(("make", "shapes", "output_shape"), CASES.values(), ids=CASES)
@@ -65,7 +71,7 @@ def test_mixed_precision(make, shapes, output_shape, dtype):
     mixed.set_weights(exact.get_weights())
     expected, result = exact(inputs, training=True), mixed(inputs, training=True)
     assert result.dtype == dtype
-    assert {weight.dtype for weight in mixed.weights} <= {"float32"}
+    assert {weight.dtype for weight in mixed.weights} <= {"float32", "int32"}
     assert_same([tf.cast(result, "float32")], [expected], 0.05 * np.abs(expected).max())
 
 
