@@ -6,10 +6,11 @@ import tensorflow as tf
 
 from kgan.export.frozen import freeze
 from kgan.models.generative import Generative
+from kgan.models.translator import Translator
 
 
-def write(model: Generative, path: Path) -> None:
-    module, signature = freeze(model)
+def write(model: Generative | Translator, path: Path, reverse: bool = False) -> None:
+    module, signature = freeze(model, reverse)
     tf.saved_model.save(module, str(path), signatures={"serving_default": signature})
 
 

@@ -10,11 +10,12 @@ from tensorflow.lite.python.convert_phase import ConverterError
 from kgan.errors import ExportError
 from kgan.export import saved_model
 from kgan.models.generative import Generative
+from kgan.models.translator import Translator
 
 
-def write(model: Generative, path: Path) -> None:
+def write(model: Generative | Translator, path: Path, reverse: bool = False) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        saved_model.write(model, Path(folder))
+        saved_model.write(model, Path(folder), reverse)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder)
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
         try:

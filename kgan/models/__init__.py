@@ -1,7 +1,10 @@
 """GANs as `keras.Model`s: one `train_step` for each loss family."""
 
+from kgan.models.cyclegan import CycleGAN
 from kgan.models.gan import GAN
+from kgan.models.pix2pix import Pix2Pix
+from kgan.models.translator import Translator
 from kgan.models.unrolled import UnrolledGAN
 from kgan.models.wgan import WGAN
 
-__all__ = ["GAN", "WGAN", "UnrolledGAN"]
+__all__ = ["GAN", "WGAN", "CycleGAN", "Pix2Pix", "Translator", "UnrolledGAN"]

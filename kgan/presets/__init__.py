@@ -1,17 +1,18 @@
 """Each paper as a module whose `build(image_shape, num_classes=0, **options)` returns a compiled model.
 
 A preset is written as a recipe is, against the public names alone, so `kgan new` can hand out a copy of it. It may
-set `BATCH_SIZE`, `KIMG` (the default length of a run) and `CONDITIONAL` for `kgan train`.
+set `BATCH_SIZE`, `KIMG` (the default length of a run) and `CONDITIONAL` for `kgan train`. A translator also
+sets `load_data`, such as `kgan.data.load_pairs`.
 """
 
 from types import ModuleType
 
 from kgan.errors import InputError
-from kgan.presets import cgan, dcgan, fast, fgan, gan, lsgan, sngan, unrolled, wgan, wgan_gp
+from kgan.presets import cgan, cyclegan, dcgan, fast, fgan, gan, lsgan, pix2pix, sngan, unrolled, wgan, wgan_gp
 
 PRESETS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (fast, gan, dcgan, cgan, lsgan, fgan, wgan, wgan_gp, sngan, unrolled)
+    for module in (fast, gan, dcgan, cgan, lsgan, fgan, wgan, wgan_gp, sngan, unrolled, pix2pix, cyclegan)
 }
 
 

@@ -10,7 +10,7 @@ import pytest
 
 import kgan
 from tests.helpers import ROOT, assert_same, moved, run_python, state_of
-from tests.presets.tiny import build, data_for, fit, fix_noise
+from tests.presets.tiny import build, data_for, fit, fix_noise, samples_of
 
 QUICK = {
     "fit_evaluate_and_resume": {"fast", "gan", "wgan", "unrolled", "cgan", "fgan", "lsgan"},
@@ -56,7 +56,7 @@ gan.save("trained.keras")
     fit(gan)
     trained = kgan.load(tmp_path / "trained.keras")
     assert type(trained) is type(gan)
-    assert_same([*state_of(trained), trained.generate(2, seed=0)], [*state_of(gan), gan.generate(2, seed=0)])
+    assert_same([*state_of(trained), samples_of(trained)], [*state_of(gan), samples_of(gan)])
 
 
 def two_replicas(name, strategy, **_):
@@ -94,18 +94,17 @@ def jax(name, tmp_path, **_):
     gan.save(tmp_path / "model.keras")
     script = """
 import importlib.util, numpy as np, kgan
-from tests.presets.tiny import data_for, fit, fix_noise
+from tests.presets.tiny import data_for, fit, fix_noise, inputs_for
 assert importlib.util.find_spec("tensorflow") is None
 gan = fix_noise(kgan.load("model.keras"))
 logs = fit(gan, validation_data=data_for(gan))
-inputs = [gan.latents(2, seed=0), np.arange(2)] if gan.num_classes else gan.latents(2, seed=0)
-np.savez("results.npz", images=gan.predict(inputs, verbose=0), **logs)
+np.savez("results.npz", images=gan.predict(inputs_for(gan), verbose=0), **logs)
 gan.save("trained.keras")
 """
     run_python("-c", script, python=python, cwd=tmp_path, KERAS_BACKEND="jax")
     results = np.load(tmp_path / "results.npz")
     assert_close_losses(name, results, fit(fix_noise(gan)))
-    assert_same([results["images"]], [kgan.load(tmp_path / "trained.keras").generate(2, seed=0)], 1e-4)
+    assert_same([results["images"]], [samples_of(kgan.load(tmp_path / "trained.keras"))], 1e-4)
 
 
 def export(name, tmp_path, **_):

@@ -13,17 +13,30 @@ CONDITIONAL = ("fast", "cgan", "sngan")
 def build(name, **options):
     keras.utils.set_random_seed(0)
     preset = kgan.presets.get(name)
-    small = {"width": 4, "d_width": 4, "unroll_steps": 2, "early_kimg": 0.0}
+    small = {"width": 4, "d_width": 4, "unroll_steps": 2, "early_kimg": 0.0, "blocks": 1, "pool_size": 20}
     small |= {"attention": True, "minibatch": "stddev"}
     options |= {key: value for key, value in small.items() if key in kgan.runs.options_of(preset)}
     gan = preset.build(SHAPE, 3 if name in CONDITIONAL else 0, **options)
-    if gan.d_steps.steps > 2:
+    if hasattr(gan, "d_steps") and gan.d_steps.steps > 2:
         gan.d_steps = kgan.schedules.CriticSteps(2)
     return gan
 
 
 def data_for(gan):
+    if isinstance(gan, kgan.models.Translator):
+        return images(32, SHAPE), images(32, SHAPE, seed=1)
     return (images(32, SHAPE), np.arange(32) % 3) if gan.num_classes else (images(32, SHAPE),)
+
+
+def inputs_for(gan):
+    """What `predict` takes to make `samples_of(gan)`."""
+    if isinstance(gan, kgan.models.Translator):
+        return images(2, (19, 13, 3))
+    return [gan.latents(2, seed=0), np.arange(2)] if gan.num_classes else gan.latents(2, seed=0)
+
+
+def samples_of(gan):
+    return gan.translate(inputs_for(gan)) if isinstance(gan, kgan.models.Translator) else gan.generate(2, seed=0)
 
 
 def fit(gan, steps=2, skips_allowed=False, **options):
@@ -34,8 +47,9 @@ def fit(gan, steps=2, skips_allowed=False, **options):
 
 def fix_noise(gan):
     """Takes out every random number, since those differ under XLA and on JAX."""
-    fix_latents(gan, images(16, (gan.latent_dim,)))
-    for layer in gan.discriminator.layers:
+    if hasattr(gan, "latent_dim"):  # a pool draws nothing until it is full, which takes three steps
+        fix_latents(gan, images(16, (gan.latent_dim,)))
+    for layer in gan.generator.layers + gan.discriminator.layers:
         if isinstance(layer, keras.layers.Dropout):
             layer.rate = 0.0
     for penalty in gan.penalties:
