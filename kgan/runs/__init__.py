@@ -2,6 +2,7 @@
 
 from kgan.runs.folder import load, read_settings
 from kgan.runs.recipes import import_recipe, options_of
+from kgan.runs.sources import load_data
 from kgan.runs.training import train
 
-__all__ = ["import_recipe", "load", "options_of", "read_settings", "train"]
+__all__ = ["import_recipe", "load", "load_data", "options_of", "read_settings", "train"]

@@ -57,7 +57,8 @@ def checked_options(recipe: ModuleType, options: dict[str, Any]) -> dict[str, An
     """Refuses an option that `build` neither names nor can pass on to `compile`, or a value of the wrong kind."""
     defaults = options_of(recipe)
     passes_on = any(p.kind == p.VAR_KEYWORD for p in inspect.signature(recipe.build).parameters.values())
-    known = [*defaults, *(name for name in COMPILE_OPTIONS if passes_on and name not in defaults)]
+    shared = inspect.get_annotations(Adversarial.compile) if hasattr(recipe, "load_data") else COMPILE_OPTIONS
+    known = [*defaults, *(name for name in COMPILE_OPTIONS if passes_on and name in shared and name not in defaults)]
     annotations = COMPILE_OPTIONS | inspect.get_annotations(recipe.build)
     checked = {}
     for name, value in options.items():

@@ -14,10 +14,11 @@ import keras
 
 from kgan import backend
 from kgan.callbacks import Budget, Checkpoint, ProgressBar
-from kgan.data import ImageSet
+from kgan.data import ImageSet, PairSet
 from kgan.errors import InputError, require_seeds
 from kgan.files import PathLike
 from kgan.models.engine import Engine
+from kgan.models.translator import Translator
 from kgan.runs import folder
 from kgan.runs.recipes import checked_options, code_digest, options_of
 from kgan.runs.recorders import recorders
@@ -31,7 +32,7 @@ STEPS_PER_LOG = 100
 
 def train(
     recipe: ModuleType,
-    data: ImageSet,
+    data: ImageSet | PairSet,
     out: PathLike,
     *,
     conditional: bool | None = None,
@@ -52,7 +53,7 @@ def train(
 
     Args:
         recipe: A module of `kgan.presets`, or what `import_recipe` returns.
-        data: What `kgan.data.load` returns.
+        data: What `kgan.data.load` returns, or for a translator `load_pairs` or `load_unpaired`.
         out: The run folder.
         conditional: Whether to use the data's labels.
         batch_size: Images in a step.
@@ -66,10 +67,13 @@ def train(
         verbose: Whether to show a progress bar.
     """
     out = Path(out).expanduser()
+    loading = json.loads(json.dumps(data.settings)) if isinstance(data, PairSet) else {}
     asked = {
         "recipe": Path(recipe.__file__ or "").stem,
         "code": code_digest(recipe),
         "shape": list(data.shape),
+        "direction": loading.get("direction"),
+        "jitter": loading.get("jitter"),
         "data": data.fingerprint(),
         "conditional": conditional,
         "batch_size": batch_size,
@@ -81,7 +85,7 @@ def train(
     saved = folder.read_settings(out)
     if saved:
         _check_resume(saved, asked, out)
-    settings = saved or _defaults(recipe, data) | asked
+    settings = saved or _defaults(recipe, data) | asked | ({"loading": loading} if loading else {})
     settings["kimg"] = settings.get("kimg") if kimg is None else kimg
     unlimited = settings["kimg"] is None and minutes is None
     budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if unlimited else settings["kimg"], minutes)
@@ -115,7 +119,7 @@ def _policy(precision: str) -> str | None:
     return PRECISIONS.get(precision.removeprefix("mixed_"))
 
 
-def _defaults(recipe: ModuleType, data: ImageSet) -> dict[str, Any]:
+def _defaults(recipe: ModuleType, data: ImageSet | PairSet) -> dict[str, Any]:
     return {
         "conditional": getattr(recipe, "CONDITIONAL", False),
         "batch_size": min(getattr(recipe, "BATCH_SIZE", DEFAULT_BATCH_SIZE), len(data)),
@@ -134,12 +138,14 @@ def _check_resume(saved: dict[str, Any], asked: dict[str, Any], out: Path) -> No
 
 
 def _build(
-    recipe: ModuleType, data: ImageSet, settings: dict[str, Any], options: dict[str, Any], kimg: float | None
+    recipe: ModuleType, data: ImageSet | PairSet, settings: dict[str, Any], options: dict[str, Any], kimg: float | None
 ) -> Engine:
     options = checked_options(recipe, options)
     require_seeds(settings["seed"])
     if kimg is not None and "horizon_kimg" in options_of(recipe):
         options = {"horizon_kimg": kimg} | options
+    if isinstance(data, PairSet) and "source_channels" in options_of(recipe):
+        options = {"source_channels": data.source_shape[-1]} | options
     previous = keras.config.dtype_policy()
     keras.utils.set_random_seed(settings["seed"])
     keras.config.set_dtype_policy(settings["precision"])
@@ -149,6 +155,11 @@ def _build(
         keras.config.set_dtype_policy(previous)
     if not isinstance(model, Engine) or not model.compiled:
         raise InputError(f"build() in {recipe.__file__} must return a compiled kgan model, got {model!r}")
+    if isinstance(model, Translator) != isinstance(data, PairSet):
+        raise InputError(
+            f"a {type(model).__name__} can't train on this {type(data).__name__}: translators, and only they, take "
+            "kgan.data.load_pairs or load_unpaired, which a recipe names as its `load_data`"
+        )
     return model
 
 

@@ -2,7 +2,6 @@
 
 import ast
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from pathlib import Path
 from typing import Any
 
 from kgan_cli.arguments import SOURCE_HELP, declare_skip_unreadable
@@ -22,7 +21,9 @@ def setting(text: str) -> tuple[str, Any]:
 def declare(command: ArgumentParser) -> None:
     add = command.add_argument
     add("preset", nargs="?", default="fast", metavar="PRESET", help="or recipe.py (default: fast)")
-    add("--data", required=True, action="append", metavar="SRC", help=SOURCE_HELP)
+    add(
+        "--data", required=True, action="append", metavar="SRC", help=f"{SOURCE_HELP}; twice for a translator's A and B"
+    )
     add("--out", required=True, metavar="RUN", help="the run folder")
     add("--size", metavar="N or HxW", help="default: the images' own, if they share one up to 256")
     add("--channels", type=int, metavar="N", help="default: 3, or 1 if every image is grey")
@@ -35,22 +36,21 @@ def declare(command: ArgumentParser) -> None:
     add("--set", type=setting, nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="see `kgan list`")
     add("--checkpoint_seconds", type=float, default=60, metavar="N", help="default: %(default)s")
     declare_skip_unreadable(command)
+    add = command.add_argument_group("for translators").add_argument
+    add("--direction", choices=["AtoB", "BtoA"], help="A is the left half, or the first --data (default: AtoB)")
+    add("--source_channels", type=int, metavar="N", help="default: as for --channels")
+    add("--no_jitter", dest="jitter", action="store_false", default=None, help="don't crop or flip at random")
+    add("--skip_unmatched", action="store_true", default=None, help="leave out files that have no partner")
 
 
 def run(flags: Namespace) -> None:
     import kgan
 
-    if len(flags.data) > 1:
-        raise kgan.InputError("--data was given more than once: put the images under one folder")
     is_file = flags.preset.endswith(".py")
     recipe = kgan.runs.import_recipe(flags.preset) if is_file else kgan.presets.get(flags.preset)
-    source, out = Path(flags.data[0]).expanduser(), Path(flags.out).expanduser()
-    if out.resolve().is_relative_to(source.resolve()):
-        raise kgan.InputError(f"{out} is inside {source}, where its samples would count as data: choose another --out")
-    shape = (kgan.runs.read_settings(out) or {}).get("shape", ())
-    size, channels = (shape[:2], shape[2]) if len(shape) == 3 else (None, None)
-    data = kgan.data.load(flags.data[0], flags.size or size, flags.channels or channels, flags.skip_unreadable)
-    print(f"{flags.preset}: {len(data):,} examples of shape {'x'.join(map(str, data.shape))}", flush=True)
+    loading = ("size", "channels", "skip_unreadable", "direction", "source_channels", "jitter", "skip_unmatched")
+    data = kgan.runs.load_data(recipe, flags.data, flags.out, **{name: getattr(flags, name) for name in loading})
+    print(f"{flags.preset}: {data.describe()}", flush=True)
     passed = ("conditional", "batch_size", "kimg", "minutes", "seed", "precision", "checkpoint_seconds")
     settings = {name: getattr(flags, name) for name in passed}
     model = kgan.runs.train(recipe, data, flags.out, options=dict(flags.set), **settings)
