@@ -6,7 +6,10 @@ from typing import Any
 
 import jax
 import keras
+import numpy as np
 from jax import numpy as jnp
+
+GROUPED_CONVOLUTION = True
 
 
 class Trainer(keras.Model):
@@ -59,7 +62,7 @@ def compile_pure(
     def run(*arguments: Any) -> Any:
         result, updates = compiled([variable.value for variable in variables], *arguments)
         for index, value in updates.items():
-            variables[index].assign(value)
+            variables[index]._direct_assign(value)  # `assign` would take longer than a small step
         return result
 
     return run
@@ -67,6 +70,18 @@ def compile_pure(
 
 def fused(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
+
+
+def elementwise(function: Callable[..., Any], *tensors: Any, **settings: Any) -> Any:
+    return function(*tensors, **settings)
+
+
+def fir(*_: Any) -> None:
+    """XLA does best with the plain form."""
+
+
+def stored_value(variable: keras.Variable) -> np.ndarray:
+    return np.asarray(variable._value)
 
 
 def make_functional(optimizer: keras.optimizers.Optimizer) -> None:

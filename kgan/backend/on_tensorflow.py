@@ -10,7 +10,11 @@ import numpy as np
 import tensorflow as tf
 from keras.src.optimizers.base_optimizer import BaseOptimizer
 
-WORTH_FUSING = 200_000  # values; below this, compiling takes longer than thousands of steps would gain
+from kgan.backend import tensorflow_kernels
+
+GROUPED_CONVOLUTION = False  # on a CPU it has no gradient but through XLA, which is slow there
+elementwise = tensorflow_kernels.elementwise
+fir = tensorflow_kernels.fir
 
 
 class Trainer(keras.Model):
@@ -92,13 +96,13 @@ def compile_pure(
 
 
 def fused(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Makes element-wise work on tensors one pass over memory."""
+    """Makes element-wise work on tensors one pass over memory. Keep the result, and it is traced only once."""
+    compiled = {xla: tf.function(function, autograph=False, jit_compile=xla or None) for xla in (False, True)}
 
     def run(*arguments: Any) -> Any:
-        values = sum(x.shape.num_elements() for x in keras.tree.flatten(arguments) if x is not None)
-        if tf.executing_eagerly() or values < WORTH_FUSING:
+        if tf.executing_eagerly():
             return function(*arguments)
-        return tf.function(function, autograph=False, jit_compile=True)(*arguments)
+        return compiled[tensorflow_kernels.is_worth_fusing(keras.tree.flatten(arguments))](*arguments)
 
     return run
 
@@ -111,6 +115,12 @@ def make_functional(optimizer: keras.optimizers.Optimizer) -> None:
     """
     for name in ("assign", "assign_add", "assign_sub", "_var_key", "_apply_weight_decay", "_backend_update_step"):
         object.__setattr__(optimizer, name, getattr(BaseOptimizer, name).__get__(optimizer))
+
+
+def stored_value(variable: keras.Variable) -> np.ndarray:
+    """What a variable holds now, even while a function is being traced. It can then choose what is traced."""
+    with tf.init_scope():
+        return variable._value.numpy()
 
 
 def replica_count() -> int:
