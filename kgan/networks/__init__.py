@@ -10,7 +10,13 @@ from kgan.networks.dcgan import dcgan_discriminator, dcgan_generator
 from kgan.networks.mlp import maxout_discriminator, mlp_discriminator, mlp_generator
 from kgan.networks.pix2pix import patch_discriminator, unet_generator
 from kgan.networks.plain import plain_networks
+from kgan.networks.progan import progan_discriminator, progan_generator
+from kgan.networks.r3gan import r3gan_discriminator, r3gan_generator
 from kgan.networks.resnet import resnet_discriminator, resnet_generator
+from kgan.networks.style_parts import style_generator
+from kgan.networks.stylegan import stylegan_generator
+from kgan.networks.stylegan2 import stylegan2_discriminator, stylegan2_generator
+from kgan.networks.stylegan3 import stylegan3_generator
 
 __all__ = [
     "dcgan_discriminator",
@@ -20,8 +26,17 @@ __all__ = [
     "mlp_generator",
     "patch_discriminator",
     "plain_networks",
+    "progan_discriminator",
+    "progan_generator",
+    "r3gan_discriminator",
+    "r3gan_generator",
     "resnet_discriminator",
     "resnet_generator",
     "resnet_translator",
+    "style_generator",
+    "stylegan2_discriminator",
+    "stylegan2_generator",
+    "stylegan3_generator",
+    "stylegan_generator",
     "unet_generator",
 ]

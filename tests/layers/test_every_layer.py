@@ -34,9 +34,38 @@ CASES = {
     "padded": (lambda: layers.PaddedConv(5, 3, strides=2, activation="tanh"), [MAPS], (2, 3, 5)),
     "padded transpose": (lambda: layers.PaddedConvTranspose(5, 3), [MAPS], (8, 12, 5)),
     "pool": (lambda: layers.ImagePool(8), [MAPS], MAPS),
+    "adain": (layers.AdaIN, [MAPS, VECTOR], MAPS),
+    "biased activation": (layers.BiasedLeakyReLU, [MAPS], MAPS),
+    "bottleneck": (lambda: layers.InvertedBottleneck(2, 4), [MAPS], MAPS),
+    "equalized dense": (lambda: layers.EqualizedDense(3, "leaky_relu", lr_multiplier=0.1), [VECTOR], (3,)),
+    "equalized down": (lambda: layers.EqualizedConv2D(5, resample="down", clamp=9.0), [MAPS], (2, 3, 5)),
+    "equalized box": (lambda: layers.EqualizedConv2D(5, resample="up", taps=(1, 1)), [MAPS], (8, 12, 5)),
+    "filtered": (lambda: layers.FilteredLeakyReLU((8, 2, 2), (16, 4, 4), (6, 9)), [MAPS], (6, 9, 8)),
+    "filtered radial": (lambda: layers.FilteredLeakyReLU((8, 2, 2), (8, 3, 1), (4, 6), True), [MAPS], MAPS),
+    "fourier": (lambda: layers.FourierInput(8, (4, 6), 16, 2), [VECTOR], MAPS),
+    "fir up": (layers.FIRUpsample, [MAPS], (8, 12, 8)),
+    "fir down": (layers.FIRDownsample, [MAPS], (2, 3, 8)),
+    "blur": (layers.Blur, [MAPS], MAPS),
+    "mapping": (lambda: layers.MappingNetwork(2, 5, 2), [VECTOR, CONDITION], (2, 5)),
+    "modulated up": (lambda: layers.ModulatedConv2D(5, upsample=True), [MAPS, VECTOR], (8, 12, 5)),
+    "modulated full": (lambda: layers.ModulatedConv2D(5, padding="full"), [MAPS, VECTOR], (6, 8, 5)),
+    "pixel norm": (layers.PixelNorm, [MAPS], MAPS),
     "spectral norm": (lambda: layers.SpectralNorm(keras.layers.Conv2D(5, 3)), [MAPS], (2, 4, 5)),
 }
 each_case = pytest.mark.parametrize(("make", "shapes", "output_shape"), CASES.values(), ids=CASES)
+# These have no slope in their input, are random, or change size with their stage. The networks' tests cover the rest.
+SHAPE_ONLY = {
+    "fade": (layers.FadeIn, [MAPS, MAPS], MAPS),
+    "constant": (lambda: layers.LearnedConstant(MAPS), [VECTOR], MAPS),
+    "noise": (lambda: layers.NoiseInjection(per_channel=True), [MAPS], MAPS),
+    "growing up": (lambda: layers.GrowingUp([blurring()], [blurring()]), [MAPS], MAPS),
+    "growing down": (lambda: layers.GrowingDown([blurring()], [blurring()]), [MAPS], MAPS),
+}
+ALL = CASES | SHAPE_ONLY
+
+
+def blurring():
+    return model_of(layers.Blur, [MAPS])[0]
 
 
 def model_of(make, shapes):
@@ -48,10 +77,10 @@ def model_of(make, shapes):
 
 
 def test_every_public_layer_has_a_case():
-    assert {type(make()).__name__ for make, _, _ in CASES.values()} == set(layers.__all__)
+    assert {type(make()).__name__ for make, _, _ in ALL.values()} == set(layers.__all__)
 
 
-@each_case
+@pytest.mark.parametrize(("make", "shapes", "output_shape"), ALL.values(), ids=ALL)
 def test_shape_and_saving(make, shapes, output_shape, tmp_path):
     model, inputs = model_of(make, shapes)
     assert model.output.shape == (None, *output_shape)
@@ -70,7 +99,7 @@ def test_mixed_precision(make, shapes, output_shape, dtype):
     mixed, _ = model_of(make, shapes)
     mixed.set_weights(exact.get_weights())
     expected, result = exact(inputs, training=True), mixed(inputs, training=True)
-    assert result.dtype == dtype
+    assert result.dtype == ("float32" if isinstance(make(), layers.MappingNetwork | layers.FourierInput) else dtype)
     assert {weight.dtype for weight in mixed.weights} <= {"float32", "int32"}
     assert_same([tf.cast(result, "float32")], [expected], 0.05 * np.abs(expected).max())
 
