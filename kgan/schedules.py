@@ -89,6 +89,27 @@ class Average(Settings):
 
 
 @keras.saving.register_keras_serializable("kgan")
+class Growth(Settings):
+    """From `first_stage`, in turn: `steady` images at one size, and `fading` images to bring in the next."""
+
+    steady: float = 600_000
+    fading: float = 600_000
+    first_stage: int = 0
+
+    def __post_init__(self) -> None:
+        require_positive(steady=self.steady, fading=self.fading)
+
+    def at(self, images_seen: int, last_stage: int) -> tuple[int, int, float]:
+        """How many fades have begun or ended, the stage, and how far that is faded in."""
+        first = min(self.first_stage, last_stage)
+        done, into = divmod(images_seen, self.steady + self.fading)
+        done = min(int(done), last_stage - first)
+        if first + done == last_stage or into < self.steady:
+            return 2 * done, first + done, 1.0
+        return 2 * done + 1, first + done + 1, (into - self.steady) / self.fading
+
+
+@keras.saving.register_keras_serializable("kgan")
 class CriticSteps(Settings):
     """Discriminator updates for each generator update: `early_steps` for the first `early_images`, then `steps`."""
 

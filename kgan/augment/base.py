@@ -25,3 +25,6 @@ class Augmentation(Settings):
     def observe(self, real_logits: Tensor, images: Any) -> dict[str, Tensor]:
         """Learns from the discriminator's verdict in a step of so many images, and returns what to log."""
         return {}
+
+    def review(self) -> None:
+        """Called between steps, outside compiled code, where it can warn."""

@@ -3,11 +3,18 @@
 from collections.abc import Callable
 from typing import Any
 
+from kgan.augment.ada import ADA
 from kgan.augment.base import Augmentation
+from kgan.augment.diffaugment import DiffAugment
+from kgan.augment.fading_blur import FadingBlur
 from kgan.errors import InputError
 from kgan.settings import by_name, listed
 
-AUGMENTATIONS: dict[str, Callable[..., Augmentation]] = {}
+AUGMENTATIONS: dict[str, Callable[..., Augmentation]] = {
+    "ada": ADA,
+    "diffaugment": DiffAugment,
+    "fading_blur": FadingBlur,
+}
 
 
 def get(augment: Any) -> list[Augmentation]:
