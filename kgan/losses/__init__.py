@@ -13,7 +13,9 @@ from kgan.losses.adversarial import (
 )
 from kgan.losses.critic import Critic
 from kgan.losses.f_divergences import FGAN
+from kgan.losses.lazy import lazy_adam
 from kgan.losses.names import LOSSES, PENALTIES, get, get_penalties, get_penalty
+from kgan.losses.path_length import PathLength, path_lengths
 from kgan.losses.penalties import R1, R2, Drift, GradientPenalty, LeCam, Penalty, WeightClipping
 
 __all__ = [
@@ -31,6 +33,7 @@ __all__ = [
     "Loss",
     "Minimax",
     "NonSaturating",
+    "PathLength",
     "Penalty",
     "Relativistic",
     "RelativisticAverage",
@@ -40,4 +43,6 @@ __all__ = [
     "get",
     "get_penalties",
     "get_penalty",
+    "lazy_adam",
+    "path_lengths",
 ]

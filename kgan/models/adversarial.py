@@ -1,7 +1,7 @@
 """What the families share that set generators against discriminators: a loss, penalties and augmentation."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import keras
@@ -13,6 +13,7 @@ from kgan.backend import Tensor
 from kgan.errors import InputError
 from kgan.losses import Critic, Loss, Penalty, WeightClipping
 from kgan.models.engine import Engine
+from kgan.models.network_tools import freeze_first
 from kgan.models.player import Player, Terms
 from kgan.schedules import Schedule
 
@@ -33,6 +34,7 @@ class Adversarial(Engine):
         augment: Any = None,
         decay: Schedule | None = None,
         beta_2: Schedule | None = None,
+        freeze: int = 0,
         run_eagerly: bool = False,
         jit_compile: bool | str = "auto",
     ) -> None:
@@ -46,21 +48,35 @@ class Adversarial(Engine):
             augment: Any of `kgan.augment.Augmentation` and the names in `kgan.augment.AUGMENTATIONS`.
             decay: A schedule that scales both learning rates.
             beta_2: A schedule that sets both optimizers' second beta.
+            freeze: How many of the discriminator's first layers stay as they are, for fine-tuning (Mo et al., 2020).
             run_eagerly: Runs the step in Python, for debugging.
             jit_compile: Compiles the whole step with XLA. By default that is done on a single accelerator.
         """
+        self.freeze = freeze
+        for discriminator in self.d_player.networks:
+            freeze_first(discriminator, freeze)
         with self.placement():
             chosen = losses.get_penalties(penalties)
             self.loss = losses.get(loss)
             self.penalties = tuple(penalty for penalty in chosen if isinstance(penalty, Penalty))
             self.augmentations = tuple(augmentations.get(augment))
-            parts = (*self.penalties, *self.augmentations)
+            parts = self.compiled_parts()
             if len({part.name for part in parts}) < len(parts):
                 raise InputError(f"each kind of penalty or augmentation can be used once, got {list(parts)}")
             self.g_player.compile(g_optimizer or keras.optimizers.Adam(2e-4, 0.5), beta_2=beta_2)
             clipping = [penalty for penalty in chosen if isinstance(penalty, WeightClipping)]
             self.d_player.compile(d_optimizer or keras.optimizers.Adam(2e-4, 0.5), clipping, beta_2)
             self.compile_players([v for part in parts for v in part.variables], decay, run_eagerly, jit_compile)
+
+    def compiled_parts(self) -> list[Any]:
+        """The objects whose variables are saved along with the optimizers'."""
+        return [*self.penalties, *self.augmentations]
+
+    def train_batch(self, iterator: Iterator[Any]) -> dict[str, float]:
+        logs = super().train_batch(iterator)
+        for augmentation in self.augmentations:
+            augmentation.review()
+        return logs
 
     @property
     def g_optimizer(self) -> keras.optimizers.Optimizer:
@@ -132,5 +148,6 @@ class Adversarial(Engine):
             "augment": list(self.augmentations),
             "decay": self.decay,
             "beta_2": self.g_player.beta_2,
+            "freeze": self.freeze,
             "jit_compile": self.jit_request,
         }

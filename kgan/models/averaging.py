@@ -19,15 +19,18 @@ class AveragedWeights:
     """A second set of values for a network's weights. The network itself is never copied, so it can be any model.
 
     Trainable weights are averaged. Batch-norm statistics are measured on the averaged network, since those of the
-    live one describe other weights. Remaining state is copied.
+    live one describe other weights. Remaining state is the live network's.
     """
 
     def __init__(self, model: Any, network: keras.Model, schedule: Average) -> None:
         self.model = model
         self.schedule = schedule
-        self.sources = network.weights
-        self.copies = {id(v): model.add_state(f"average_{i}", v.numpy()) for i, v in enumerate(self.sources)}
+        self._blended = backend.fused(_blended)
         self.norms = [layer for layer in layers_of(network) if isinstance(layer, keras.layers.BatchNormalization)]
+        own = {id(v) for norm in self.norms for v in norm.weights} | {id(v) for v in network.trainable_weights}
+        own |= {id(v) for layer in layers_of(network) if not layer.trainable for v in layer.weights}  # it may thaw
+        self.sources = [weight for weight in network.weights if id(weight) in own]
+        self.copies = {id(v): model.add_state(f"average_{i}", v.numpy()) for i, v in enumerate(self.sources)}
 
     @property
     def statistics(self) -> list[keras.Variable]:
@@ -69,9 +72,10 @@ class AveragedWeights:
         return [(variable, norm.momentum) for norm in norms for variable in (norm.moving_mean, norm.moving_variance)]
 
     def _blend(self, sources: list[keras.Variable], targets: list[Tensor], decay: Tensor) -> None:
-        def blend(olds: list[Tensor], news: list[Tensor], decay: Tensor) -> list[Tensor]:
-            return [new + decay * (old - new) for old, new in zip(olds, news, strict=True)]
-
         copies = [self.copies[id(source)] for source in sources]
-        for copy, value in zip(copies, backend.fused(blend)([c.value for c in copies], targets, decay), strict=True):
+        for copy, value in zip(copies, self._blended([c.value for c in copies], targets, decay), strict=True):
             copy.assign(value)
+
+
+def _blended(olds: list[Tensor], news: list[Tensor], decay: Tensor) -> list[Tensor]:
+    return [new + decay * (old - new) for old, new in zip(olds, news, strict=True)]

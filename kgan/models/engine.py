@@ -1,7 +1,7 @@
 """What every family shares: its counters, what its `train_step` may call, and its place in Keras's loops."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import keras
@@ -60,6 +60,10 @@ class Engine(SafelySaved):
         """The periodic work that is due at this step, or all that there is."""
         return set()
 
+    def layout(self) -> Hashable:
+        """Whatever else decides what is traced, such as a stage of growth. Each value is compiled apart."""
+        return None
+
     def check(self, batch: Sequence[Any], thorough: bool) -> None:
         """Raises `InputError` unless these arrays suit the model. Only the first batch of a pipeline is `thorough`."""
 
@@ -113,6 +117,15 @@ class Engine(SafelySaved):
         """A scope in which the generators have their averaged weights, and nothing that they assign is kept."""
         return Scope([pair for average in self.averages for pair in average.values()])
 
+    def inference(self, function: Callable[..., Any], key: Hashable = None) -> Callable[..., Any]:
+        """A function of tensors, compiled to run with the averaged weights. It is kept under `key`, or its name."""
+
+        def with_average(*arguments: Any) -> Any:
+            with self.averaged():
+                return function(*arguments)
+
+        return self._steps.inference(with_average, key or function.__name__)
+
     def reset_average(self) -> None:
         """Starts the average again from the live weights. Call it after changing a trained generator's by hand."""
         for average in self.averages:
@@ -165,7 +178,7 @@ class Engine(SafelySaved):
         return self._means.result()
 
     def predict_batch(self, inputs: Any) -> Tensor:
-        return self._steps.predict(inputs)
+        return self._steps.inference(self, "call")(inputs)
 
     @property
     def metrics(self) -> list[keras.Metric]:

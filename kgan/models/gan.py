@@ -1,6 +1,6 @@
 """The GAN: a generator against a discriminator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -28,6 +28,8 @@ class GAN(Generative, Adversarial):
         **kwargs: `num_classes`, `prior`, `average`, `seed` and the rest of `Generative`'s arguments.
     """
 
+    classifies_fakes = False  # whether an auxiliary classifier learns from fakes too
+
     def __init__(self, generator: keras.Model, discriminator: keras.Model, **kwargs: Any) -> None:
         super().__init__(generator, **kwargs)
         self.judge = Judge(discriminator, self.signature)
@@ -45,6 +47,7 @@ class GAN(Generative, Adversarial):
         g_batch_factor: int = 1,
         feature_matching: float = 0.0,
         mismatch: float = 0.0,
+        fresh_latents: bool = False,
         **kwargs: Any,
     ) -> None:
         """Sets how the model trains. `Adversarial.compile` has the first four arguments, `augment` and the rest.
@@ -56,11 +59,13 @@ class GAN(Generative, Adversarial):
                 features instead of fooling it. Salimans et al. (2016) use 1.
             mismatch: The share of the discriminator's negatives that are real examples under the wrong condition.
                 Reed et al. (2016) use 0.5.
+            fresh_latents: Whether the generator learns from new fakes, and not from those the discriminator just saw.
         """
         require_positive(g_batch_factor=g_batch_factor)
         self.judge.configure(feature_matching, mismatch)
         self.d_steps = d_steps if isinstance(d_steps, CriticSteps) else CriticSteps(d_steps)
         self.g_batch_factor = g_batch_factor
+        self.fresh_latents = fresh_latents
         super().compile(g_optimizer, d_optimizer, loss, penalties, **kwargs)
 
     def phases(self, step: int, images_seen: int, everything: bool = False) -> set[str]:
@@ -69,16 +74,24 @@ class GAN(Generative, Adversarial):
 
     def train_step(self, batch: Batch) -> Terms:
         real, labels = batch
-        fake, update_generator = self.g_player.play(lambda: self.sample(real.shape[0], labels))
+        fake, update_generator = self.play_generator(real, labels)
         logs = self.d_player.minimize(lambda: self.discriminator_terms(real, fake, labels))
         logs |= self.update_lazily(lambda penalties: self.penalty_terms(self.critic(labels), real, fake, penalties))
-        if self.is_due("generator"):
-            if self.g_batch_factor > 1:
-                real = ops.concatenate([real] * self.g_batch_factor)
-                labels = None if labels is None else ops.concatenate([labels] * self.g_batch_factor)
-                _, update_generator = self.g_player.play(lambda: self.sample(real.shape[0], labels))
-            logs |= update_generator(lambda fake: self.generator_terms(real, fake, labels))
-        return logs
+        if not self.is_due("generator"):
+            return logs
+        if self.fresh_latents or self.g_batch_factor > 1:
+            _, update_generator = self.play_generator(real, labels, self.g_batch_factor)
+        return logs | update_generator()
+
+    def play_generator(
+        self, real: Tensor, labels: Tensor | None, factor: int = 1
+    ) -> tuple[Tensor, Callable[[], Terms]]:
+        """Makes `factor` fakes for each real example. Returns them, and the generator's update, to call later."""
+        if factor > 1:
+            real = ops.concatenate([real] * factor)
+            labels = None if labels is None else ops.concatenate([labels] * factor)
+        fake, update = self.g_player.play(lambda: self.sample(real.shape[0], labels))
+        return fake, lambda: update(lambda fake: self.generator_terms(real, fake, labels))
 
     def critic(self, labels: Tensor | None) -> Critic:
         """The discriminator under these labels. Make a new one after each change of its weights."""
@@ -90,6 +103,8 @@ class GAN(Generative, Adversarial):
         terms = self.penalty_terms(critic, real, fake)
         terms["d_loss"] = self.judge.discriminator_loss(self.loss, critic, real, fake, labels, self.critic)
         self.observe(critic(real), critic(fake))
+        if self.classifies_fakes:
+            terms |= self.judge.class_terms("d_fake_classes", critic, fake, labels)
         return terms | self.judge.class_terms("d_classes", critic, real, labels)
 
     def generator_terms(self, real: Tensor, fake: Tensor, labels: Tensor | None) -> Terms:
@@ -110,5 +125,6 @@ class GAN(Generative, Adversarial):
             "d_steps": self.d_steps,
             "g_batch_factor": self.g_batch_factor,
             "feature_matching": self.judge.feature_matching,
+            "fresh_latents": self.fresh_latents,
             "mismatch": self.judge.mismatch,
         }

@@ -1,7 +1,8 @@
 """The half of a GAN that outlives training: a generator of examples from latents."""
 
 import math
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -20,9 +21,6 @@ from kgan.models.steps import Batch
 from kgan.ops import PRIORS, latents_from_seeds, random_latents
 from kgan.schedules import Average
 
-CHUNK_VALUES = 2**20  # `generate` makes about this many output values at a time
-LARGEST_CHUNK = 256
-
 
 class Generative(Engine):
     """Calling the model, `predict`, `generate` and every export run the averaged generator in float32.
@@ -37,6 +35,9 @@ class Generative(Engine):
         seed: Chooses all noise and the order of the data. By default it comes from `keras.utils.set_random_seed`.
         class_names: The name of each class. `fit` takes them from `kgan.data` sources.
     """
+
+    chunk_values = 2**20  # `generate` makes about this many output values at a time,
+    largest_chunk = 256  # and at most this many examples
 
     def __init__(
         self,
@@ -99,15 +100,22 @@ class Generative(Engine):
         with self.averaged():
             return self.infer(inputs)
 
-    def infer(self, inputs: Any) -> Tensor:
-        """`call`, with whichever values the generator's weights have in the present scope."""
+    def infer(self, inputs: Any, truncation: Tensor | None = None) -> Tensor:
+        """`call`, with whichever values the generator's weights have in the present scope.
+
+        `truncation` has a value for each example.
+        """
+        latents, labels = self.latents_and_labels(inputs)
+        latents = latents if truncation is None else latents * ops.reshape(truncation, (-1, 1))
+        with in_float32(self.generator):
+            inputs = self.signature.inputs_for(self.generator, latents, labels)
+            return ops.cast(self.generator(inputs, training=False), "float32")
+
+    def latents_and_labels(self, inputs: Any) -> tuple[Tensor, Tensor | None]:
         latents, labels = (*keras.tree.flatten(inputs), None)[:2]
         if (labels is not None) != self.signature.conditional:
             self.signature.check_labels(labels, 0)
-        labels = None if labels is None else self.signature.cast_labels(labels)
-        with in_float32(self.generator):
-            inputs = self.signature.inputs_for(self.generator, ops.cast(latents, "float32"), labels)
-            return ops.cast(self.generator(inputs, training=False), "float32")
+        return ops.cast(latents, "float32"), None if labels is None else self.signature.cast_labels(labels)
 
     def predict(self, x: Any, *args: Any, **kwargs: Any) -> np.ndarray:
         if isinstance(x, list | tuple) and len(x) == 2:
@@ -135,8 +143,15 @@ class Generative(Engine):
             labels: Class numbers, class names or conditions: one for each example, or one for all. By default
                 example i is of class (`seed` + i) modulo the number of classes.
             seed: The first seed. By default, a random one.
-            truncation: Scales the latents. Values below 1 trade variety for typical examples.
+            truncation: Scales the latents, or pulls towards the mean w. Below 1 it trades variety for typical examples.
         """
+        seeds, inputs = self.resolve(count, latents, labels, seed)
+        return self.in_chunks(self.inference(self.infer), [inputs, self.truncations(truncation, len(seeds))])
+
+    def resolve(
+        self, count: int | None, latents: Any, labels: Any, seed: int | None
+    ) -> tuple[np.ndarray, list[np.ndarray]]:
+        """The seeds, and the [latents] or [latents, labels], that `generate`'s arguments stand for."""
         labels = None if labels is None else self._label_array(labels)
         if latents is not None:
             latents = np.asarray(latents, "float32")
@@ -153,8 +168,12 @@ class Generative(Engine):
         self.signature.check_labels(labels, len(seeds))
         if latents is None:
             latents = self.latents(len(seeds), int(seeds[0]))
-        inputs = [latents * np.float32(truncation)]
-        return self._in_chunks(inputs if labels is None else [*inputs, labels.astype(self.signature.label_dtype)])
+        return seeds, [latents] if labels is None else [latents, labels.astype(self.signature.label_dtype)]
+
+    def truncations(self, truncation: float, count: int) -> np.ndarray:
+        if not np.isfinite(truncation):
+            raise InputError(f"truncation must be a finite number, got {truncation}")
+        return np.full(count, truncation, "float32")
 
     def export(self, filepath: PathLike, format: str | None = None, verbose: bool = False) -> Any:
         """Writes the generator as a "saved_model" or as "tflite", and checks it: see `kgan.export.export`."""
@@ -173,17 +192,18 @@ class Generative(Engine):
             return np.array([self.class_names.index(name) for name in labels.flat])
         return labels[None] if labels.ndim == len(self.signature.condition_shape or ()) else labels
 
-    def _in_chunks(self, inputs: list[np.ndarray]) -> np.ndarray:
-        """Bounds memory, and pads to a few fixed sizes because each new size is compiled anew."""
-        count = len(inputs[0])
-        largest = min(max(CHUNK_VALUES // math.prod(self.signature.shape), 1), LARGEST_CHUNK)
+    def in_chunks(self, function: Callable[..., Tensor], arguments: list[Any]) -> np.ndarray:
+        """`function(*arguments)`, a few rows at a time. They are padded to a few sizes, as each is compiled anew."""
+        count = len(keras.tree.flatten(arguments)[0])
+        largest = min(max(self.chunk_values // math.prod(self.signature.shape), 1), self.largest_chunk)
         size = min(4 ** math.ceil(math.log(count, 4)), largest)
-        examples = np.empty((count, *self.signature.shape), "float32")
+        results = np.empty(0)
         for start in range(0, count, size):
             rows = np.minimum(np.arange(start, start + size), count - 1)
-            chunk = self.predict_batch([part[rows] for part in inputs])
-            examples[start : start + size] = ops.convert_to_numpy(chunk)[: count - start]
-        return examples
+            chunk = ops.convert_to_numpy(function(*keras.tree.map_structure(operator.itemgetter(rows), arguments)))
+            results = results if start else np.empty((count, *chunk.shape[1:]), "float32")
+            results[start : start + size] = chunk[: count - start]
+        return results
 
     def get_config(self) -> dict[str, Any]:
         return super().get_config() | {

@@ -6,11 +6,38 @@ from collections.abc import Iterator
 import keras
 
 from kgan.errors import InputError
+from kgan.layers.growing import GrowingDown
 
 
 def layers_of(network: keras.Model) -> list[keras.Layer]:
     """The network and every layer inside it, at any depth."""
     return network._flatten_layers()
+
+
+def children_of(layer: keras.Layer) -> list[keras.Layer]:
+    """The layers directly inside one, in the order in which an input meets them."""
+    children = layer._flatten_layers(include_self=False, recursive=False)
+    return layer.from_largest() if isinstance(layer, GrowingDown) else children
+
+
+def own_weights(layer: keras.Layer) -> list[keras.Variable]:
+    inherited = {id(weight) for child in children_of(layer) for weight in child.weights}
+    return [weight for weight in layer.weights if id(weight) not in inherited]
+
+
+def freeze_first(network: keras.Model, count: int) -> None:
+    """Makes the first so many layers that have weights to learn untrainable."""
+
+    def learners(layer: keras.Layer) -> list[keras.Layer]:
+        if isinstance(layer, keras.Model | GrowingDown):
+            return [learner for child in children_of(layer) for learner in learners(child)]
+        return [layer] if layer.trainable_weights or (layer.weights and not layer.trainable) else []
+
+    found = learners(network) if count else []
+    if count and not 0 < count < len(found):
+        raise InputError(f"freeze must be from 0 to {len(found) - 1}, as {network.name} has {len(found)} layers")
+    for layer in found[:count]:
+        layer.trainable = False
 
 
 def declared_inputs(network: keras.Model) -> list[keras.KerasTensor]:

@@ -60,6 +60,7 @@ class Player:
             raise InputError(f"beta_2 takes a kgan.schedules.Schedule, for optimizers like Adam, got {beta_2!r}")
         self.constraints = constraints
         self.beta_2 = beta_2
+        self._update = backend.fused(self._guarded)
         self.variables = [variable for network in self.networks for variable in network.trainable_variables]
         if not self.variables:
             raise InputError(f"{self.networks[0].name} has no trainable weights: kgan trains each network in its turn")
@@ -145,15 +146,15 @@ class Player:
             weights = [constraint(weight) for weight in weights]
         return weights + slots
 
-    def _commit(self, gradients: list[Tensor]) -> None:
+    def _guarded(self, gradients: list[Tensor], seen: Tensor, old: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
         # Selecting values, rather than branching, is what lets a skip work under a strategy and under XLA.
-        def guarded(gradients: list[Tensor], seen: Tensor, old: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
-            norm = global_norm(gradients)
-            new = self._stepped(gradients, seen, old)
-            return norm, [ops.where(ops.isfinite(norm), *pair) for pair in zip(new, old, strict=True)]
+        norm = global_norm(gradients)
+        finite, new = ops.isfinite(norm), self._stepped(gradients, seen, old)
+        return norm, [ops.where(finite, *pair) for pair in zip(new, old, strict=True)]
 
+    def _commit(self, gradients: list[Tensor]) -> None:
         state = self.variables + self.optimizer.variables
-        norm, values = backend.fused(guarded)(gradients, self._seen(), _values(state))
+        norm, values = self._update(gradients, self._seen(), _values(state))
         if scope := backend.current_scope():
             scope.logs.setdefault(f"{self.name}_gradient_norm", norm)  # of the main update, not of a lazy penalty's
         finite = ops.isfinite(norm)

@@ -1,7 +1,7 @@
 """Compiling and running a family's `train_step`, with all that must happen around it."""
 
 import contextlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import keras
@@ -28,8 +28,7 @@ class Steps:
     def __init__(self, model: Any) -> None:
         self.model = model
         self.phases: frozenset[str] = frozenset()
-        self._functions: dict[frozenset[str], Callable[..., Any]] = {}
-        self._predict: Callable[..., Any] | None = None
+        self._functions: dict[Hashable, Callable[..., Any]] = {}
 
     def train(self, batch: Batch, seed: int, step: int) -> tuple[Terms, int, int]:
         """Returns the logs, the updates skipped so far, and the longest present run of failed ones."""
@@ -46,17 +45,19 @@ class Steps:
         """The logs of a step with every phase due. Nothing changes, and the noise doesn't depend on the step."""
         return self._run(self._test, batch, self.model.phases(0, 0, everything=True) | {EVALUATING}, [seed, index, 2])
 
-    def predict(self, inputs: Any) -> Tensor:
-        if self._predict is None:
-            self._predict = backend.compile_function(self.model, self.model.variables, eager=self.model.run_eagerly)
-        return self._predict(inputs)
+    def inference(self, function: Callable[..., Any], name: Hashable) -> Callable[..., Any]:
+        key = (name, self.model.layout())
+        if key not in self._functions:
+            self._functions[key] = backend.compile_function(function, self.model.weights, eager=self.model.run_eagerly)
+        return self._functions[key]
 
     def _run(self, function: Callable[[Batch], Any], batch: Batch, phases: set[str], entropy: list[int]) -> Any:
         self.phases = frozenset(phases)
-        if self.phases not in self._functions:
-            self._functions[self.phases] = self._compile(function)
+        key = (self.phases, self.model.layout())
+        if key not in self._functions:
+            self._functions[key] = self._compile(function)
         seeds = np.random.default_rng(entropy).integers(2**30, size=(self.model.replicas, 2), dtype="int32")
-        return self._functions[self.phases](batch, seeds)
+        return self._functions[key](batch, seeds)
 
     def _compile(self, function: Callable[[Batch], Any]) -> Callable[..., Any]:
         model = self.model

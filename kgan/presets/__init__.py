@@ -8,12 +8,30 @@ sets `load_data`, such as `kgan.data.load_pairs`.
 from types import ModuleType
 
 from kgan.errors import InputError
-from kgan.presets import cgan, cyclegan, dcgan, fast, fgan, gan, lsgan, pix2pix, sngan, unrolled, wgan, wgan_gp
+from kgan.presets import (
+    cgan,
+    cyclegan,
+    dcgan,
+    fast,
+    fgan,
+    gan,
+    lsgan,
+    pix2pix,
+    progan,
+    r3gan,
+    sngan,
+    stylegan,
+    stylegan2,
+    stylegan3_r,
+    stylegan3_t,
+    unrolled,
+    wgan,
+    wgan_gp,
+)
 
-PRESETS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (fast, gan, dcgan, cgan, lsgan, fgan, wgan, wgan_gp, sngan, unrolled, pix2pix, cyclegan)
-}
+CLASSICS = (fast, gan, dcgan, cgan, lsgan, fgan, wgan, wgan_gp, sngan, unrolled)
+STYLE_LINEAGE = (progan, stylegan, stylegan2, stylegan3_t, stylegan3_r, r3gan)
+PRESETS = {module.__name__.rpartition(".")[2]: module for module in (*CLASSICS, *STYLE_LINEAGE, pix2pix, cyclegan)}
 
 
 def get(name: str) -> ModuleType:

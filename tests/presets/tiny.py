@@ -4,10 +4,12 @@ import keras
 import numpy as np
 
 import kgan
+from kgan.models.network_tools import layers_of
 from tests.helpers import fix_latents, images
 
 SHAPE = (16, 16, 3)
-CONDITIONAL = ("fast", "cgan", "sngan")
+STYLE = ("progan", "stylegan", "stylegan2", "stylegan3_t", "stylegan3_r", "r3gan")
+CONDITIONAL = ("fast", "cgan", "sngan", "progan", "stylegan2", "stylegan3_t", "r3gan")
 
 
 def build(name, **options):
@@ -15,6 +17,9 @@ def build(name, **options):
     preset = kgan.presets.get(name)
     small = {"width": 4, "d_width": 4, "unroll_steps": 2, "early_kimg": 0.0, "blocks": 1, "pool_size": 20}
     small |= {"attention": True, "minibatch": "stddev"}
+    if name in STYLE:
+        small |= {"latent_dim": 8, "mapping_depth": 1, "d_mapping_depth": 1, "depth": 3, "stage_kimg": 0.016}
+        options |= {"augment": "ada"} if name == "stylegan2" else {}
     options |= {key: value for key, value in small.items() if key in kgan.runs.options_of(preset)}
     gan = preset.build(SHAPE, 3 if name in CONDITIONAL else 0, **options)
     if hasattr(gan, "d_steps") and gan.d_steps.steps > 2:
@@ -49,9 +54,15 @@ def fix_noise(gan):
     """Takes out every random number, since those differ under XLA and on JAX."""
     if hasattr(gan, "latent_dim"):  # a pool draws nothing until it is full, which takes three steps
         fix_latents(gan, images(16, (gan.latent_dim,)))
-    for layer in gan.generator.layers + gan.discriminator.layers:
+    for layer in layers_of(gan.generator) + layers_of(gan.discriminator):
         if isinstance(layer, keras.layers.Dropout):
             layer.rate = 0.0
+        if isinstance(layer, kgan.layers.NoiseInjection):
+            layer.draw = lambda count, training, draw=layer.draw: draw(count, False)
+    if getattr(gan, "path_length", None):  # mixing needs nothing: the two latents are the same
+        gan.path_length.direction = lambda x, seed: keras.ops.convert_to_tensor(
+            images(1, x.shape[1:]) + np.zeros(x.shape, "float32")
+        )
     for penalty in gan.penalties:
         if isinstance(penalty, kgan.losses.GradientPenalty):
             penalty.measure = lambda critic, real, fake, seed, measure=penalty.measure: measure(
