@@ -23,6 +23,7 @@ from kgan import (
     schedules,
 )
 from kgan.errors import DivergenceError, ExportError, InputError
+from kgan.importing import import_stylegan
 from kgan.runs import load
 from kgan.version import __version__
 
@@ -35,6 +36,7 @@ __all__ = [
     "callbacks",
     "data",
     "export",
+    "import_stylegan",
     "layers",
     "load",
     "losses",
