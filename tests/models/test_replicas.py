@@ -23,7 +23,7 @@ def assert_replicas_agree(gan):
 )
 def test_two_replicas_equal_one_device(two_replicas, model, training, monkeypatch):
     if "d_steps" in training:  # the fused update, which a model this small wouldn't get
-        monkeypatch.setattr(kgan.backend.framework, "WORTH_FUSING", 0)
+        monkeypatch.setattr(kgan.backend.tensorflow_kernels, "WORTH_FUSING", 0)
 
     def train(strategy, weights=None):
         with strategy.scope():
