@@ -67,7 +67,7 @@ def read_each(read: Callable[[str], Any], names: Sequence[str]) -> Iterator[Any]
     with ThreadPoolExecutor(workers) as pool:
         pending: collections.deque[Any] = collections.deque()
         for start in range(0, len(names), task):
-            pending.append(pool.submit(list, map(attempt, names[start : start + task])))
+            pending.append(pool.submit(lambda part: list(map(attempt, part)), names[start : start + task]))
             if len(pending) > 2 * workers:
                 yield from pending.popleft().result()
         while pending:

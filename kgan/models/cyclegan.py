@@ -68,7 +68,7 @@ class CycleGAN(Translator):
         for pool, direction in zip(self.pools, self.directions, strict=False):
             pool.build((None, *self.size, direction.channels))
 
-    def compile(  # type: ignore[override]
+    def compile(
         self,
         g_optimizer: Any = None,
         d_optimizer: Any = None,

@@ -28,7 +28,8 @@ class Direction:
     @classmethod
     def of(cls, network: keras.Model, source_channels: int | None, multiple: int | None) -> "Direction":
         """Reads from the network whatever the arguments leave open, and builds it if it isn't built."""
-        build_if_sequential(network, (None, None, source_channels) if source_channels else None)
+        free: Any = (None, None, source_channels) if source_channels else None
+        build_if_sequential(network, free)
         inputs = declared_inputs(network)
         if not inputs and not source_channels:
             raise InputError(f"{network.name} declares no input: start it with keras.Input, or pass source_channels")
@@ -36,7 +37,8 @@ class Direction:
         if len(inputs) > 1 or len(shape) != 4:
             raise InputError(f"a translator's generator takes one input, of images, but {network.name} takes {shape}")
         refuse_sigmoid(network, "images lie in [-1, 1], so a generator ends in tanh")
-        graph, heights = graph_of(network), []
+        graph = graph_of(network)
+        heights: list[int] = []
         probe = (1, *(side or (PROBE_SIDE if graph else max(multiple or 1, 64)) for side in shape[1:3]), shape[3])
 
         def trace(traced_layer: Any, *args: Any, **kwargs: Any) -> Any:

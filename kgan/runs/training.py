@@ -85,7 +85,7 @@ def train(
     saved = folder.read_settings(out)
     if saved:
         _check_resume(saved, asked, out)
-    settings = saved or _defaults(recipe, data) | asked | ({"loading": loading} if loading else {})
+    settings: dict[str, Any] = saved or _defaults(recipe, data) | asked | ({"loading": loading} if loading else {})
     settings["kimg"] = settings.get("kimg") if kimg is None else kimg
     unlimited = settings["kimg"] is None and minutes is None
     budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if unlimited else settings["kimg"], minutes)
