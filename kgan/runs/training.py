@@ -3,6 +3,7 @@
 import contextlib
 import json
 import signal
+import sys
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from kgan.errors import InputError, require_seeds
 from kgan.files import PathLike
 from kgan.models.engine import Engine
 from kgan.models.translator import Translator
+from kgan.pretrained import transfer
 from kgan.runs import folder
 from kgan.runs.recipes import checked_options, code_digest, options_of
 from kgan.runs.recorders import recorders
@@ -42,6 +44,7 @@ def train(
     seed: int | None = None,
     precision: str = "auto",
     options: dict[str, Any] | None = None,
+    start_from: PathLike | None = None,
     checkpoint_seconds: float = 60,
     callbacks: Sequence[keras.callbacks.Callback] = (),
     verbose: bool = True,
@@ -62,6 +65,8 @@ def train(
         seed: Chooses the first weights, the noise and the order of the data.
         precision: "float32", "bfloat16", "float16", or "auto" for bfloat16 where the hardware has it.
         options: Keyword arguments for the recipe's `build`.
+        start_from: A run or a model to fine-tune. Weights that fit are copied, and the rest are listed. A run of the
+            same recipe also lends its options.
         checkpoint_seconds: The time between checkpoints.
         callbacks: More Keras callbacks. Their epochs are 100 steps long.
         verbose: Whether to show a progress bar.
@@ -79,6 +84,7 @@ def train(
         "batch_size": batch_size,
         "seed": seed,
         "precision": _policy(precision),
+        "start_from": start_from and Path(start_from).name,
         "options": json.loads(json.dumps(options, default=repr)) if options else None,
     }
     asked = {name: value for name, value in asked.items() if value is not None}
@@ -90,7 +96,13 @@ def train(
     unlimited = settings["kimg"] is None and minutes is None
     budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if unlimited else settings["kimg"], minutes)
     batches = data.batches(settings["batch_size"], labels=settings["conditional"])
-    model = None if saved else _build(recipe, data, settings, options or {}, kimg)
+    if start_from is not None and not saved:
+        settings["lent_options"] = _lent_options(recipe, settings["recipe"], Path(start_from).expanduser())
+    model = None if saved else _build(recipe, data, settings, settings.get("lent_options", {}) | (options or {}), kimg)
+    if start_from is not None and not saved:
+        copied = transfer(folder.load(start_from), model)
+        if verbose:
+            print(f"from {start_from}: {copied}", file=sys.stderr)
     with folder.claimed(out), _stopping_on_signals(budget):
         model = folder.load(out) if model is None else model
         folder.write_settings(out, settings)
@@ -130,11 +142,21 @@ def _defaults(recipe: ModuleType, data: ImageSet | PairSet) -> dict[str, Any]:
 
 
 def _check_resume(saved: dict[str, Any], asked: dict[str, Any], out: Path) -> None:
+    if "imported" in saved:
+        raise InputError(f"{out} holds imported weights: fine-tune them in a new folder, with --start_from {out}")
     for name, value in asked.items():
         if saved.get(name) != value:
             opaque = {"data": "other data", "code": "other code in its recipe"}
             difference = opaque.get(name, f"{name} {saved.get(name)}, not {value}")
             raise InputError(f"the run in {out} was started with {difference}: match that, or choose a new folder")
+
+
+def _lent_options(recipe: ModuleType, name: str, source: Path) -> dict[str, Any]:
+    """What gives a new run the networks of the one that it starts from."""
+    theirs = (folder.read_settings(source) if (source / folder.SETTINGS).exists() else None) or {}
+    options = theirs.get("lent_options", {}) | theirs["options"] if theirs.get("recipe") == name else {}
+    lent = {key: value for key, value in options.items() if key in options_of(recipe) and key != "horizon_kimg"}
+    return lent | ({"fine_tuning": True} if "fine_tuning" in options_of(recipe) else {})
 
 
 def _build(

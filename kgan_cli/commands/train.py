@@ -34,6 +34,7 @@ def declare(command: ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="default: 0")
     add("--precision", default="auto", metavar="P", help="auto, float32, bfloat16 or float16")
     add("--set", type=setting, nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="see `kgan list`")
+    add("--start_from", metavar="RUN", help="fine-tune: copy the weights that fit from this run or model")
     add("--checkpoint_seconds", type=float, default=60, metavar="N", help="default: %(default)s")
     declare_skip_unreadable(command)
     add = command.add_argument_group("for translators").add_argument
@@ -53,5 +54,5 @@ def run(flags: Namespace) -> None:
     print(f"{flags.preset}: {data.describe()}", flush=True)
     passed = ("conditional", "batch_size", "kimg", "minutes", "seed", "precision", "checkpoint_seconds")
     settings = {name: getattr(flags, name) for name in passed}
-    model = kgan.runs.train(recipe, data, flags.out, options=dict(flags.set), **settings)
+    model = kgan.runs.train(recipe, data, flags.out, options=dict(flags.set), start_from=flags.start_from, **settings)
     print(f"{flags.out} has seen {model.images_seen.numpy() / 1000:g} kimg; a higher --kimg trains on")
