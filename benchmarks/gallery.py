@@ -47,14 +47,13 @@ def main() -> None:
     print(machine.describe())
     with tempfile.TemporaryDirectory() as folder:
         runs = list(one_core_each(train, [(name, flags.data, flags.minutes, Path(folder)) for name in flags.presets]))
-        judge = kgan.metrics.ClassifierFID(kgan.data.load(flags.data))
+        judge = kgan.metrics.Scorer(flags.data, "classifier", "fid", verbose=False)
         for run in runs:
             gan = kgan.load(run)
             samples = gan.generate(20, seed=0)
             kgan.data.save_image(kgan.data.grid(samples, columns=10), flags.out / f"{run.name}.png")
-            print(
-                f"{run.name:<9} {gan.images_seen.numpy() / 1000:.0f} kimg, {gan.skipped_updates} skipped, {judge(gan)}"
-            )
+            seen, score = gan.images_seen.numpy() / 1000, judge(gan).fid
+            print(f"{run.name:<9} {seen:.0f} kimg, {gan.skipped_updates} skipped, classifier FID {score:.2f}")
 
 
 if __name__ == "__main__":

@@ -58,7 +58,7 @@ def main() -> None:
     print(machine.describe())
     with own_process() as process:
         seen, samples = process.submit(baseline, flags.data, flags.baseline_seconds).result()
-    judge = kgan.metrics.ClassifierFID(kgan.data.load(flags.data))
+    judge = kgan.metrics.Scorer(flags.data, "classifier", "fid", verbose=False)
     target = min(judge(images).fid for images in samples)
     print(f"PyTorch DCGAN, {flags.baseline_seconds:.0f} s, {seen / 1000:.0f} kimg: {target:.2f}")
     for seed in range(3):

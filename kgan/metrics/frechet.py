@@ -2,7 +2,7 @@ import warnings
 
 import numpy as np
 
-from kgan.errors import InputError
+from kgan.metrics.samples import checked, spans
 
 
 def fid(*, real: np.ndarray, fake: np.ndarray) -> float:
@@ -10,22 +10,34 @@ def fid(*, real: np.ndarray, fake: np.ndarray) -> float:
 
     It is computed in float64, with unbiased covariances.
     """
-    real, fake = np.asarray(real, "float64"), np.asarray(fake, "float64")
-    if real.ndim != 2 or real.shape[1:] != fake.shape[1:]:
-        raise InputError(f"expected two (samples, features) arrays of equal width, got {real.shape} and {fake.shape}")
-    if not (np.isfinite(real).all() and np.isfinite(fake).all()):
-        raise InputError("the features hold NaN or infinity")
-    if (samples := min(len(real), len(fake))) < 2:
-        raise InputError(f"a covariance needs at least 2 samples on each side, got {samples}")
-    if samples <= real.shape[1]:
+    real, fake = checked(2, real=real, fake=fake)
+    if (samples := min(len(real), len(fake))) <= real.shape[1]:
         warnings.warn(f"{samples} samples are few for {real.shape[1]} features: the distance is inflated", stacklevel=2)
-    real_root, fake_root = _covariance_root(real), _covariance_root(fake)
+    (real_mean, real_root), (fake_mean, fake_root) = _gaussian(real), _gaussian(fake)
     # The trace of the root of the covariances' product is a sum of singular values, so it is never complex.
-    shared = np.linalg.svd(real_root @ fake_root.T, compute_uv=False).sum()
-    gap = np.square(real.mean(0) - fake.mean(0)).sum()
+    shared = _sum_of_singular_values(real_root @ fake_root.T)
+    gap = np.square(real_mean - fake_mean).sum()
     return max(float(gap + np.square(real_root).sum() + np.square(fake_root).sum() - 2 * shared), 0.0)
 
 
-def _covariance_root(features: np.ndarray) -> np.ndarray:
-    """R such that R.T @ R is the covariance."""
-    return np.linalg.qr(features - features.mean(0), mode="r") / np.sqrt(len(features) - 1)
+def _gaussian(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean, and R such that R.T @ R is the covariance."""
+    count, width = features.shape
+    mean = features.mean(0, dtype="float64")
+    if count <= width:
+        return mean, (features - mean) / np.sqrt(count - 1)
+    covariance = np.zeros((width, width))
+    for rows in spans(count):
+        centred = features[rows] - mean
+        covariance += centred.T @ centred / (count - 1)
+    try:
+        return mean, np.linalg.cholesky(covariance).T
+    except np.linalg.LinAlgError:  # some feature is constant, or follows from the others
+        values, vectors = np.linalg.eigh(covariance)
+        return mean, (vectors * np.sqrt(values.clip(0))).T
+
+
+def _sum_of_singular_values(matrix: np.ndarray) -> float:
+    """By way of eigenvalues, which is several times faster. The roots of those that are only rounding would add up."""
+    squares = np.linalg.eigvalsh(matrix @ matrix.T if len(matrix) <= matrix.shape[1] else matrix.T @ matrix)
+    return np.sqrt(squares[squares > max(squares[-1], 0) * np.finfo("float64").eps]).sum()

@@ -1,11 +1,14 @@
 """A small classifier, trained in seconds on the user's own data, whose features stand in for a pretrained network's."""
 
+from typing import Any
+
 import keras
 import numpy as np
 
 from kgan.data import ImageSet
-from kgan.errors import InputError, require_image_range
+from kgan.errors import InputError
 from kgan.layers import BatchNorm
+from kgan.metrics.extractors.extractor import Extractor
 
 FEATURES = 128
 BATCH_SIZE = 64
@@ -14,7 +17,7 @@ HELD_OUT = 1000
 LARGEST_SIDE = 32  # larger images are averaged down to about this
 
 
-class Classifier:
+class Classifier(Extractor):
     """Three strided convolutions and a dense layer. The same data and seed give the same one, on one machine.
 
     Attributes:
@@ -28,28 +31,26 @@ class Classifier:
         order = np.random.default_rng(seed).permutation(len(data))
         held_out, rest = np.split(order, [min(HELD_OUT, max(len(data) // 10, 1))])
         self.shape = data.shape
-        self._features, self._logits = _networks(data.shape, data.num_classes, seed)
+        network, trained = _networks(data.shape, data.num_classes, seed)
         rate = keras.optimizers.schedules.CosineDecay(5e-3, steps)
         loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
-        self._logits.compile(keras.optimizers.Adam(rate), loss)
+        trained.compile(keras.optimizers.Adam(rate), loss)
         batches = ((data[rows], labels[rows]) for rows in np.resize(rest, (steps, BATCH_SIZE)))
-        self._logits.fit(batches, steps_per_epoch=steps, shuffle=False, verbose=0)
+        trained.fit(batches, steps_per_epoch=steps, shuffle=False, verbose=0)
+        weights = f"trained for {steps} steps on data {data.fingerprint()}, seed {seed}"
+        options: dict[str, Any] = {"size": None, "resize": "none", "channels": None, "has_logits": True}
+        super().__init__(
+            network, "classifier", weights, batch_size=256, run=lambda levels: network(levels / 127.5 - 1), **options
+        )
         self.accuracy = float(np.mean(self.classify(data[held_out]) == labels[held_out]))
-
-    def features(self, images: np.ndarray) -> np.ndarray:
-        """(count, 128) features of images in [-1, 1]."""
-        return self._run(self._features, images)
 
     def classify(self, images: np.ndarray) -> np.ndarray:
         """The most likely class of each image."""
-        return self._run(self._logits, images).argmax(axis=1)
+        return self(images)["logits"].argmax(axis=1)
 
-    def _run(self, network: keras.Model, images: np.ndarray) -> np.ndarray:
-        if images.shape[1:] != self.shape:
-            raise InputError(f"the classifier takes images of shape {self.shape}, got {images.shape[1:]}")
-        require_image_range(images)
-        chunks = np.split(images.astype("float32", copy=False), range(256, len(images), 256))
-        return np.concatenate([network.predict_on_batch(chunk) for chunk in chunks])
+    def check_shape(self, shape: tuple[int, ...]) -> None:
+        if shape != self.shape:
+            raise InputError(f"the classifier takes images of shape {self.shape}, got {shape}")
 
 
 def _networks(shape: tuple[int, ...], num_classes: int, seed: int) -> tuple[keras.Model, keras.Model]:
@@ -65,4 +66,4 @@ def _networks(shape: tuple[int, ...], num_classes: int, seed: int) -> tuple[kera
     x = keras.layers.Flatten(dtype="float32")(x)
     features = keras.layers.Dense(FEATURES, "relu", kernel_initializer=next(initializers), dtype="float32")(x)
     logits = keras.layers.Dense(num_classes, kernel_initializer=next(initializers), dtype="float32")(features)
-    return keras.Model(images, features), keras.Model(images, logits)
+    return keras.Model(images, {"features": features, "logits": logits}), keras.Model(images, logits)
