@@ -1,13 +1,13 @@
 import collections
 import datetime
 import math
-import shutil
 import sys
 import time
 from typing import Any
 
 from kgan.callbacks.budget import Budget
 from kgan.callbacks.periodic import Periodic
+from kgan.metrics.progress import StatusLine
 
 WIDTH = 16
 
@@ -19,8 +19,8 @@ class ProgressBar(Periodic):
     """
 
     def __init__(self, budget: Budget) -> None:
-        self.redraws = sys.stderr.isatty()
-        super().__init__(0.25 if self.redraws else 10)
+        self.status = StatusLine()
+        super().__init__(self.status.seconds)
         self.budget = budget
         self.recent: collections.deque[tuple[float, int]] = collections.deque(maxlen=200)
 
@@ -41,13 +41,9 @@ class ProgressBar(Periodic):
         losses = "  ".join(f"{name} {self.logs[name]:.3g}" for name in ("d_loss", "g_loss") if name in self.logs)
         skipped = f"  {count:.0f} skipped" if (count := self.logs.get("skipped_updates")) else ""
         bar = ("#" * round(done * WIDTH)).ljust(WIDTH, "-")
-        line = f"[{bar}] {seen / 1000:.1f} kimg  {speed:.0f} images/s  {clock} left  {losses}{skipped}"
-        if self.redraws:
-            print(f"\r{line[: shutil.get_terminal_size().columns - 1]}\033[K", end="", file=sys.stderr, flush=True)
-        else:
-            print(line, file=sys.stderr, flush=True)
+        self.status.show(f"[{bar}] {seen / 1000:.1f} kimg  {speed:.0f} images/s  {clock} left  {losses}{skipped}")
 
     def on_train_end(self, logs: Any = None) -> None:
         super().on_train_end(logs)
-        if self.redraws:
+        if self.status.redraws:
             print(file=sys.stderr)

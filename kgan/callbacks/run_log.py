@@ -6,6 +6,7 @@ from typing import Any
 import keras
 
 from kgan import files
+from kgan.report.records import read_lines, write_lines
 
 
 class RunLog(keras.callbacks.Callback):
@@ -19,11 +20,8 @@ class RunLog(keras.callbacks.Callback):
         self.path = Path(path)
 
     def on_train_begin(self, logs: Any = None) -> None:
-        # What follows the last newline is a line that a kill cut off.
-        lines = self.path.read_text().split("\n")[:-1] if self.path.exists() else []
         step = int(self.model.steps.numpy())
-        with files.atomic(self.path) as draft:
-            draft.write_text("".join(f"{line}\n" for line in lines if json.loads(line)["step"] <= step))
+        write_lines(self.path, [row for row in read_lines(self.path) if row["step"] <= step])
 
     def on_epoch_end(self, epoch: int, logs: Any = None) -> None:
         row = {"step": int(self.model.steps.numpy()), "images_seen": int(self.model.images_seen.numpy())}

@@ -1,6 +1,5 @@
 """Train, sample, score and export on the bundled images."""
 
-import dataclasses
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -23,9 +22,13 @@ def run(flags: Namespace) -> None:
     model = kgan.runs.train(kgan.presets.fast, data, out, conditional=True, kimg=flags.kimg, minutes=MINUTES)
     kgan.data.save_image(kgan.callbacks.sample_grid(model), out / "samples.png")
     print(f"{out / 'samples.png'} has a row for each class: {', '.join(model.class_names)}")
-    score = kgan.metrics.ClassifierFID(data, count=len(data))(model)
-    (out / "score.json").write_text(json.dumps(dataclasses.asdict(score), indent=2) + "\n")
-    print(score)
+    metrics = ("fid", "precision_recall", "memorisation")
+    scores = kgan.metrics.Scorer(data, "classifier", metrics, count=len(data), verbose=False)(model)
+    (out / "score.json").write_text(json.dumps(scores.to_dict(), indent=2) + "\n")
+    print(scores)
+    kgan.report.record_scores(out, scores, int(model.images_seen.numpy()))
+    print(f"{kgan.report.write_report(out, model)} shows how the run went")
+    print(f"{kgan.report.write_quiz(model, data, out / 'quiz.html')} asks you which images are real")
     version = 1 + max((int(path.name) for path in out.glob("saved_model/*") if path.name.isdigit()), default=0)
     for path in (out / "saved_model" / str(version), out / "generator.tflite"):
         with muted():

@@ -1,28 +1,28 @@
-"""Score a run against labelled images."""
+"""Score a run, or any generated images, against real ones."""
 
-import dataclasses
 import json
+import warnings
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from kgan_cli.arguments import SOURCE_HELP, declare_run, declare_skip_unreadable, load_run
+from kgan_cli import scoring
 
 
 def declare(command: ArgumentParser) -> None:
-    declare_run(command)
-    command.add_argument("--data", required=True, metavar="SRC", help=SOURCE_HELP)
-    command.add_argument("--features", required=True, choices=["classifier"], help="a small one, trained on SRC")
-    command.add_argument("--count", type=int, default=10_000, metavar="N", help="images a side (default: %(default)s)")
-    command.add_argument("--json", action="store_true", help="print the score and its protocol as one object")
-    declare_skip_unreadable(command)
+    scoring.declare_sides(command)
+    scoring.declare_protocol(command, "--count", "50000 against all the real ones; 10000 for the classifier")
+    command.add_argument("--json", action="store_true", help="print the scores and their protocol as one object")
 
 
 def run(flags: Namespace) -> None:
     import kgan
 
-    model = load_run(flags)
-    if len(model.signature.shape) != 3:
-        raise kgan.InputError(f"scores are for images, but {flags.run} makes shape {model.signature.shape}")
-    height, width, channels = model.signature.shape
-    data = kgan.data.load(flags.data, (height, width), channels, flags.skip_unreadable)
-    score = kgan.metrics.ClassifierFID(data, flags.count)(model)
-    print(json.dumps(dataclasses.asdict(score)) if flags.json else score)
+    generated, real = scoring.load_sides(flags)
+    scores = scoring.scorer_from(flags, real, seed=flags.seed)(generated)
+    print(json.dumps(scores.to_dict()) if flags.json else scores, flush=True)
+    if ((folder := Path(flags.run).expanduser()) / "settings.json").exists():
+        try:
+            kgan.report.record_scores(folder, scores, int(generated.images_seen.numpy()))
+            kgan.report.write_report(folder, generated)
+        except OSError as error:
+            warnings.warn(f"the scores weren't added to the report in {folder}: {error.strerror}", stacklevel=1)
