@@ -6,6 +6,7 @@ import keras
 from keras import ops
 
 from kgan.backend import Tensor
+from kgan.backend.single_images import conv, conv_transpose
 from kgan.layers.base import Layer, Shape, register, resized
 from kgan.layers.reflection_padding import reflect
 
@@ -55,12 +56,12 @@ class PaddedConv(_Convolution):
 
     def convolve(self, x: Tensor) -> Tensor:
         if self.reflect:
-            return ops.conv(reflect(x, self.padding), self.kernel, self.strides)
+            return conv(reflect(x, self.padding), self.kernel, self.strides)
         divisible = all(isinstance(side, int) and side % self.strides == 0 for side in x.shape[1:3])
         if divisible and self.kernel_size - self.strides == 2 * self.padding:  # only then is Keras's padding even
-            return ops.conv(x, self.kernel, self.strides, "same")
+            return conv(x, self.kernel, self.strides, "same")
         margin = (self.padding, self.padding)
-        return ops.conv(ops.pad(x, ((0, 0), margin, margin, (0, 0))), self.kernel, self.strides)
+        return conv(ops.pad(x, ((0, 0), margin, margin, (0, 0))), self.kernel, self.strides)
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         lost = self.kernel_size - 2 * self.padding
@@ -85,9 +86,9 @@ class PaddedConvTranspose(_Convolution):
 
     def convolve(self, x: Tensor) -> Tensor:
         if self.kernel_size % 2 == 0:
-            return ops.conv_transpose(x, self.kernel, 2, "same")
+            return conv_transpose(x, self.kernel, 2, "same")
         kept = slice(self.padding, 1 - self.padding or None)
-        return ops.conv_transpose(x, self.kernel, 2)[:, kept, kept]
+        return conv_transpose(x, self.kernel, 2)[:, kept, kept]
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return resized(input_shape, 2, self.filters)
