@@ -103,8 +103,11 @@ class Translator(Adversarial):
             return self.direction(reverse)(images, training=dropout)
 
     def predict(self, x: Any, *args: Any, **kwargs: Any) -> np.ndarray:
+        """`keras.Model.predict`. An array goes to `translate`, which bounds memory however large its images are."""
         if isinstance(x, np.ndarray):
             self.direction().check(x.shape[1:])
+            if not kwargs.get("callbacks"):
+                return self.translate(x)
             x = _in_unit_range(x)
         return super().predict(x, *args, **kwargs)
 

@@ -87,7 +87,8 @@ def test_a_translation_is_the_same_by_every_route(unet, tmp_path):
     sources = images(3, (37, 70, 1)) * np.float32([1, 0.5, 0.1]).reshape(3, 1, 1, 1)
     alone = np.stack([unet.translate(source) for source in sources])
     assert alone.shape == (3, 37, 70, 3)
-    routes = [unet.translate(sources), unet.translate(list(sources)), unet.predict(sources, verbose=0), unet(sources)]
+    routes = [unet.translate(sources), unet.translate(list(sources)), unet(sources)]
+    routes.append(unet.predict(tf.data.Dataset.from_tensors(sources), verbose=0))
     for path, format in (("saved", "saved_model"), ("a.tflite", "tflite")):
         unet.export(tmp_path / path)
         routes.append(getattr(kgan.export, format).open_runner(tmp_path / path)(sources=sources))

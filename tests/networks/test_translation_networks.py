@@ -66,3 +66,27 @@ def test_the_pool_fills_and_then_swaps_half():
     assert (shown <= given.ravel()).all()
     # Every image that went in has come out once, or is still there.
     assert sorted([*shown[swapped], *pool.images.numpy().ravel()]) == [1, 2, 3, 4, 5, *given.ravel()[swapped]]
+
+
+@pytest.mark.parametrize("size", [(2, 2), (4, 6), (10, 12), (5, 7)])
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: layers.PaddedConv(5, 4, 2),
+        lambda: layers.PaddedConv(5, 3, reflect=True),
+        lambda: layers.PaddedConvTranspose(5, 4),
+        lambda: layers.PaddedConvTranspose(5, 3),
+    ],
+)
+def test_the_fast_forms_for_one_image_match_the_plain_ones(make, size):
+    layer, x = make(), tf.constant(images(2, (*size, 3)))
+
+    def results(x):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            y = layer(x)[0]
+            loss = tf.reduce_sum(tf.sin(10 * y))
+        by_image, by_kernel = tape.gradient(loss, [x, layer.kernel])
+        return y, by_image[0], by_kernel
+
+    assert_same(results(x[:1]), results(x), 1e-3)
