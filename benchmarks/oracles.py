@@ -9,8 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from kgan.metrics.extractors import RELEASES
-from kgan.pretrained import read_tensors
 
 
 def with_torchvision(name: str, importer: Callable[[str], Any] = importlib.import_module) -> Any:
@@ -26,6 +24,9 @@ def with_torchvision(name: str, importer: Callable[[str], Any] = importlib.impor
 def write_inception_stand_in(path: Path) -> Path:
     """torchvision's Inception weights, with the canonical file's names and shapes, in PyTorch's old layout."""
     import torch
+
+    from kgan.metrics.extractors import RELEASES  # not at the top, so that a peer's process holds no TensorFlow
+    from kgan.pretrained import read_tensors
 
     tensors = read_tensors(RELEASES["inception_tv"].find().path)
     tensors = {name: array for name, array in tensors.items() if not name.startswith("AuxLogits")}
