@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 
-
 def with_torchvision(name: str, importer: Callable[[str], Any] = importlib.import_module) -> Any:
     """Imports a package that imports torchvision.
 

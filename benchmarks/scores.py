@@ -61,8 +61,14 @@ def kgan_features(count: int) -> Result:
 def peer_features(count: int, save_memory: bool) -> Result:
     import torch
 
-    peer, (real, fake, logits), start = with_torchvision("torch_fidelity"), map(torch.from_numpy, _features(count)), time.perf_counter()
-    values = peer.metric_fid.fid_statistics_to_metric(*map(peer.metric_fid.fid_features_to_statistics, (real, fake)), False)
+    peer, (real, fake, logits), start = (
+        with_torchvision("torch_fidelity"),
+        map(torch.from_numpy, _features(count)),
+        time.perf_counter(),
+    )
+    values = peer.metric_fid.fid_statistics_to_metric(
+        *map(peer.metric_fid.fid_features_to_statistics, (real, fake)), False
+    )
     values |= peer.metric_kid.kid_features_to_metric(fake, real, verbose=False)
     values |= peer.metric_isc.isc_features_to_metric(logits)
     values |= peer.metric_prc.prc_features_to_metric(fake, real, verbose=False, save_cpu_ram=save_memory)

@@ -74,7 +74,8 @@ def load_sides(flags: Namespace) -> tuple[Any, Any]:
 
     path, skip = Path(flags.run).expanduser(), flags.skip_unreadable
     recipe = flags.recipe and kgan.runs.import_recipe(flags.recipe)
-    is_run = path.suffix == ".keras" or (path / "model.keras").exists() or (path / "settings.json").exists()
+    # A run with no checkpoint yet is still a run: its sample grids must not be taken for generated images.
+    is_run = path.suffix == ".keras" or (path / "model.keras").exists() or (path / ".lock").exists()
     model = kgan.load(path) if is_run else None
     if model is not None and hasattr(model, "translate"):
         recipe = recipe or kgan.presets.get("cyclegan" if len(model.directions) > 1 else "pix2pix")

@@ -10,6 +10,7 @@ from kgan.callbacks.training_data import training_batches
 from kgan.errors import InputError
 from kgan.metrics import diversity
 from kgan.metrics.health import COLLAPSED_DIVERSITY, WARNINGS, WINNING_ACCURACY
+from kgan.metrics.progress import StatusLine
 
 SAMPLES = 64
 FEW_SAMPLES = 16  # for translators and large images
@@ -62,6 +63,7 @@ class Health(keras.callbacks.Callback):
             logs[name] = float(updates - self.since.setdefault(name, updates) >= self.patience)
             if logs[name] and name not in self.warned:
                 self.warned.add(name)
+                StatusLine().clear()
                 warnings.warn(f"at {self.model.images_seen.numpy() / 1000:g} kimg, {WARNINGS[name]}", stacklevel=2)
 
     def _diversity(self) -> float:

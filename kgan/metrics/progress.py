@@ -22,6 +22,11 @@ class StatusLine:
         else:
             print(line, file=sys.stderr, flush=True)
 
+    def clear(self) -> None:
+        """Makes way for a line that stays."""
+        if self.redraws:
+            self.show("")
+
 
 def tracked(count: int, size: int | None, label: str | None) -> Iterator[slice]:
     """`spans`, showing the count done and the time left if there is a `label`."""
@@ -35,5 +40,5 @@ def tracked(count: int, size: int | None, label: str | None) -> Iterator[slice]:
             left = datetime.timedelta(seconds=round((now - started) * (count - span.stop) / span.stop))
             status.show(f"{label}: {span.stop:,} of {count:,}, {left} left")
             shown = now
-    if label and status.redraws:
-        status.show("")
+    if label:
+        status.clear()

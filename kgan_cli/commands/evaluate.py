@@ -20,7 +20,8 @@ def run(flags: Namespace) -> None:
     generated, real = scoring.load_sides(flags)
     scores = scoring.scorer_from(flags, real, seed=flags.seed)(generated)
     print(json.dumps(scores.to_dict()) if flags.json else scores, flush=True)
-    if ((folder := Path(flags.run).expanduser()) / "settings.json").exists():
+    folder = Path(flags.run).expanduser()
+    if not isinstance(generated, kgan.data.ImageSet) and (folder / "settings.json").exists():
         try:
             kgan.report.record_scores(folder, scores, int(generated.images_seen.numpy()))
             kgan.report.write_report(folder, generated)

@@ -26,7 +26,7 @@ def frozen_gan():
 
 def test_a_forced_collapse_warns_once_it_has_lasted():
     gan = frozen_gan()
-    gan.generator.layers[0].kernel.assign(0.1 * np.random.default_rng(0).normal(size=(4, 64)).astype("float32") * 4)
+    gan.generator.layers[0].kernel.assign(np.random.default_rng(0).normal(0, 0.4, (4, 64)).astype("float32"))
     history, said = history_and_warnings(gan, images(64), Health(warm_up=20, patience=10))
     assert (said, history["mode_collapse"], min(history["diversity"]) > 0.3) == ([], [0] * 4, True)
     gan.generator.layers[0].kernel.assign(gan.generator.layers[0].kernel / 100)
@@ -53,7 +53,7 @@ def test_a_pipeline_of_ones_own():
 
 
 @pytest.mark.full
-@pytest.mark.parametrize(("options", "collapses"), [({}, False), ({"latent_dim": 1, "learning_rate": 1e-7}, True)])
+@pytest.mark.parametrize(("options", "collapses"), [({}, False), ({"d_learning_rate": 1e-7}, True)])
 def test_in_a_run(options, collapses, tmp_path):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

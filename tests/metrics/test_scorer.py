@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import kgan
+from benchmarks.oracles import write_inception_stand_in
 from kgan import metrics
 from kgan.metrics import Scorer, Scores
 from kgan.metrics.extractors.extractor import as_bytes
@@ -154,3 +155,26 @@ def test_path_length_of_a_linear_generator():
     gan.styles, gan.synthesize = lambda z, labels: 2 * z[:, None], lambda w: w.reshape(-1, *SHAPE)
     expected = 4 * np.square(first - second).sum(axis=1).mean()
     assert metrics.path_length(gan, Squared(), count=100) == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.full
+def test_the_scores_of_a_style_model():
+    pytest.importorskip("huggingface_hub")
+    shape = (32, 32, 3)
+    gan = kgan.presets.stylegan3_t.build(shape, 2, width=4, latent_dim=8, mapping_depth=1, d_mapping_depth=1, depth=3)
+    scorer = Scorer(images(8, shape), network(shape=shape), "ppl,eq_t", count=4)
+    scores = scorer(gan)
+    assert scores.eq_t == kgan.metrics.equivariance(gan, count=4).eq_t
+    assert scores.path_length > 0 and "VGG path length in w" in str(scores)
+    with pytest.raises(kgan.InputError, match="StyleGAN3"):
+        scorer(kgan.presets.fast.build(shape, width=2, d_width=2))
+
+
+@pytest.mark.full
+def test_precision_beside_inception_is_in_vggs_features(tmp_path):
+    pytest.importorskip("torch")
+    pytest.importorskip("huggingface_hub")
+    weights = write_inception_stand_in(tmp_path / "inception.pth")
+    scores = Scorer(REAL[:4], metrics="precision_recall,kid", weights=weights)(REAL[:4])
+    assert scores.rows()[0][0] == "other-weights KID@4"
+    assert scores.rows()[1:] == [("vgg16 precision", "1.000"), ("vgg16 recall", "1.000")]
