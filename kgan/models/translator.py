@@ -23,7 +23,7 @@ from kgan.models.steps import Batch
 from kgan.models.strips import run_in_strips
 from kgan.schedules import Average
 
-MOST_PIXELS = 2**21  # of one pass; the papers' generators then need about 2 GB
+MOST_PIXELS = 2**21  # of one pass, in which each of the papers' largest feature maps takes 512 MiB
 COMPILED_SIZES = 16
 PREVIEWS = 6
 
@@ -57,6 +57,9 @@ class Translator(Adversarial):
         """`keras.Model.fit`, on (sources, targets). The default batch is the papers': one image for each replica."""
         self.previews = getattr(x, "previews", None)
         return super().fit(x, y, batch_size or self.replicas, *args, **kwargs)
+
+    def evaluate(self, x: Any = None, y: Any = None, batch_size: int | None = None, **kwargs: Any) -> Any:
+        return super().evaluate(x, y, batch_size or self.replicas, **kwargs)
 
     def check(self, batch: Sequence[Any], thorough: bool) -> None:
         if len(batch) != 2 or not all(hasattr(side, "shape") for side in batch):
