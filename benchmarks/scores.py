@@ -95,7 +95,8 @@ def write_images(source: str, count: int, folder: Path) -> None:
 def measured(contender: Callable[..., Result], *arguments: Any) -> str:
     seconds, values = contender(*arguments)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    return f"{seconds:.1f} s, {peak:.2f} GB at most; " + ", ".join(f"{key} {v:.6g}" for key, v in values.items())
+    cost = f"{seconds:.1f} s ({time.process_time():.0f} s of CPU, with imports), {peak:.2f} GB at most"
+    return f"{cost}; " + ", ".join(f"{key} {value:.6g}" for key, value in values.items())
 
 
 def main() -> None:

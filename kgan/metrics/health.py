@@ -1,6 +1,6 @@
 """Judging from its logs whether a run has gone wrong."""
 
-COLLAPSED_DIVERSITY = 0.2
+COLLAPSED_DIVERSITY = 0.15
 WINNING_ACCURACY = 0.999
 
 WARNINGS = {

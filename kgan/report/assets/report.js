@@ -32,20 +32,20 @@ function chart({ title, series, unit = "kimg" }) {
     plot.append(svg("polyline", { points: path, class: `series${index}` }), dot);
     return { dot, key: html("span", { class: `key series${index}` }) };
   });
-  const where = html("span", { class: "faint" });
+  const where = html("span", { class: "faint key" });
   function read(pixel) {
     const gap = (point) => Math.abs(x.place(point[0]) - pixel);
     series.forEach(({ name, points }, index) => {
       const [a, b] = points.reduce((best, point) => (gap(point) < gap(best) ? point : best));
       filled(marks[index].dot, { cx: x.place(a), cy: y.place(b) }, []);
       marks[index].key.textContent = `${name} ${short(b)}`;
-      where.textContent = ` at ${short(a)} ${unit}`;
+      where.textContent = `at ${short(a)} ${unit}`;
     });
   }
   plot.onpointermove = (event) => read((event.offsetX * WIDTH) / plot.clientWidth);
   plot.onpointerleave = () => read(WIDTH);
   read(WIDTH);
-  return html("figure", {}, html("b", {}, title), where, plot, ...marks.map((mark) => mark.key));
+  return html("figure", {}, html("b", {}, title), plot, ...marks.map((mark) => mark.key), where);
 }
 
 function showFrame() {
