@@ -18,6 +18,7 @@ import numpy as np
 SMALL = {"width": 64, "latent_dim": 128}
 SECOND = SMALL | {"mapping_depth": 2, "gamma": 0.1, "learning_rate": 2.5e-3}
 SNAPSHOT_KIMG = 100
+COUNT = 3600
 
 
 class Entry(NamedTuple):
@@ -53,8 +54,8 @@ def keep(gan: Any, path: Path) -> None:
         np.savez(path, *[weight.numpy() for weight in gan.generator.weights], images=gan.images_seen.numpy())
 
 
-def restore(entry: Entry, path: Path) -> Any:
-    gan, stored = build(entry), np.load(path)
+def restore(gan: Any, path: Path) -> Any:
+    stored = np.load(path)
     gan.generator.set_weights([stored[f"arr_{index}"] for index in range(len(stored) - 1)])
     gan.images_seen.assign(stored["images"])
     return gan
@@ -78,6 +79,23 @@ def train(name: str, flags: argparse.Namespace) -> None:
     keep(gan, flags.out / f"{name}.npz")
 
 
+def score(flags: argparse.Namespace) -> None:
+    """Each generator against all the photos, at its own size. An untrained one shows where the scores start."""
+    features = kgan.metrics.extractor("dinov2", weights=flags.weights)
+    scorers = {
+        size: kgan.metrics.Scorer(kgan.data.load(flags.data, size), features, "fid", count=COUNT, verbose=False)
+        for size in {ENTRIES[name].size for name in flags.names}
+    }
+    for name in flags.names:
+        entry, paths = ENTRIES[name], [*sorted(flags.out.glob(f"{name}-*.npz")), flags.out / f"{name}.npz"]
+        gan = build(entry)
+        print(f"{name}, untrained: {scorers[entry.size](gan).fid:.0f}")
+        for path in paths:
+            restore(gan, path)
+            print(f"{name}, {gan.images_seen.numpy() / 1000:.0f} kimg: {scorers[entry.size](gan).fid:.0f}", flush=True)
+        kgan.data.save_image(kgan.data.grid(gan.generate(24, seed=0), 12), flags.out / f"{name}.png")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["train", "score"])
@@ -86,10 +104,14 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--minutes", type=float, default=8)
     parser.add_argument("--kimg", type=float)
+    parser.add_argument("--weights", help="DINOv2's file, instead of the published one")
     flags = parser.parse_args()
     flags.out.mkdir(parents=True, exist_ok=True)
+    if flags.action == "score":
+        return score(flags)
     for name in flags.names:
         train(name, flags)
+    return None
 
 
 if __name__ == "__main__":

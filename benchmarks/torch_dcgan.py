@@ -43,26 +43,37 @@ def initialise(module: nn.Module) -> None:
 class TorchDCGAN:
     """`tuned` adds channels-last memory and fused Adam, and skips the discriminator's unused gradients."""
 
-    def __init__(self, size: int, channels: int, width: int = 64, tuned: bool = False, bfloat16: bool = False) -> None:
-        self.tuned, self.bfloat16 = tuned, bfloat16
+    def __init__(
+        self,
+        size: int,
+        channels: int,
+        width: int = 64,
+        tuned: bool = False,
+        bfloat16: bool = False,
+        device: str = "cpu",
+    ) -> None:
+        self.tuned, self.bfloat16, self.device = tuned, bfloat16, device
+        torch.backends.cudnn.benchmark = True
         self.layout = torch.channels_last if tuned else torch.contiguous_format
-        self.generator = build_generator(size, channels, width).apply(initialise).to(memory_format=self.layout)
-        self.discriminator = build_discriminator(size, channels, width).apply(initialise).to(memory_format=self.layout)
+        self.generator = build_generator(size, channels, width).apply(initialise).to(device, memory_format=self.layout)
+        self.discriminator = (
+            build_discriminator(size, channels, width).apply(initialise).to(device, memory_format=self.layout)
+        )
         self.g_optimizer, self.d_optimizer = (
             torch.optim.Adam(network.parameters(), 2e-4, (0.5, 0.999), fused=tuned or None)
             for network in (self.generator, self.discriminator)
         )
 
     def loss(self, images: torch.Tensor, target: float) -> torch.Tensor:
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
+        with torch.autocast(self.device, torch.bfloat16, enabled=self.bfloat16):
             logits = self.discriminator(images).float()
         return nn.functional.binary_cross_entropy_with_logits(logits, torch.full_like(logits, target))
 
     def step(self, real: torch.Tensor) -> None:
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16):
-            fake = self.generator(torch.randn(len(real), LATENT_DIM, 1, 1))
+        with torch.autocast(self.device, torch.bfloat16, enabled=self.bfloat16):
+            fake = self.generator(torch.randn(len(real), LATENT_DIM, 1, 1, device=self.device))
         self.d_optimizer.zero_grad()
-        self.loss(real.contiguous(memory_format=self.layout), 1.0).backward()
+        self.loss(real.to(self.device, memory_format=self.layout), 1.0).backward()
         self.loss(fake.detach(), 0.0).backward()
         self.d_optimizer.step()
         self.g_optimizer.zero_grad()

@@ -99,8 +99,8 @@ def _mapping_depth(weights: Weights) -> int:
 def _widths(channels_by_side: dict[int, int]) -> tuple[int, int]:
     """The cap and the base of channels = min(base / side, cap). Where the cap always binds, the papers' ratio."""
     width = max(channels_by_side.values())
-    below = [count * side for side, count in channels_by_side.items() if count < width]
-    return width, max(below) if below else width * max(*channels_by_side, 64)
+    base = max(count * side for side, count in channels_by_side.items())
+    return width, base if min(channels_by_side.values()) < width else max(base, 64 * width)
 
 
 def _second(generator: Weights) -> tuple[str, int, int, dict[str, Any]]:
