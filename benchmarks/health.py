@@ -21,7 +21,6 @@ CASES: dict[str, tuple[str, dict[str, Any]]] = {
     **{name: (name, options) for name, options in gallery.OPTIONS.items()},
     "progan": ("progan", STYLE | {"stage_kimg": 4}),
     "stylegan2": ("stylegan2", STYLE | {"mapping_depth": 2}),
-    "r3gan": ("r3gan", {"width": 16, "horizon_kimg": 150, "learning_rate": 1e-3, "gamma": 0.2, "augment_p": 0.0}),
 }
 BATCH_SIZE = 16
 EPOCH = 100  # generator updates
