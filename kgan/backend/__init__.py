@@ -5,37 +5,46 @@ assignments are only recorded. `compile_function` commits them when the step end
 """
 
 from kgan.backend.active import framework
+from kgan.backend.devices import Devices
+from kgan.backend.parts import in_parts, mean_over_replicas, on_whole_batch, replica_count, replica_index, with_mean
 from kgan.backend.state import Scope, Tensor, compile_function, current_scope, differentiate
 
 GROUPED_CONVOLUTION = framework.GROUPED_CONVOLUTION
 Trainer = framework.Trainer
 batch_norm = framework.batch_norm
+chain = framework.chain
 elementwise = framework.elementwise
 fastest_precision = framework.fastest_precision
+find_devices = framework.find_devices
 fir = framework.fir
 fused = framework.fused
 make_functional = framework.make_functional
-mean_over_replicas = framework.mean_over_replicas
-replica_count = framework.replica_count
-replica_index = framework.replica_index
+spread = framework.spread
 stored_value = framework.stored_value
 
 __all__ = [
     "GROUPED_CONVOLUTION",
+    "Devices",
     "Scope",
     "Tensor",
     "Trainer",
     "batch_norm",
+    "chain",
     "compile_function",
     "current_scope",
     "differentiate",
     "elementwise",
     "fastest_precision",
+    "find_devices",
     "fir",
     "fused",
+    "in_parts",
     "make_functional",
     "mean_over_replicas",
+    "on_whole_batch",
     "replica_count",
     "replica_index",
+    "spread",
     "stored_value",
+    "with_mean",
 ]

@@ -1,4 +1,4 @@
-"""The backend on JAX. There is one program and one replica; XLA compiles and fuses all of it."""
+"""The backend on JAX. There is one program over the whole batch; XLA compiles it, and shares it among the devices."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -8,8 +8,12 @@ import jax
 import keras
 import numpy as np
 from jax import numpy as jnp
+from keras.src.backend import in_stateless_scope
+
+from kgan.backend import jax_devices
 
 GROUPED_CONVOLUTION = True
+find_devices = jax_devices.find_devices
 
 
 class Trainer(keras.Model):
@@ -19,7 +23,13 @@ class Trainer(keras.Model):
     variables, as on TensorFlow, and the state that Keras threads is empty.
     """
 
-    replicas = 1
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self.devices = jax_devices.MeshDevices(keras.distribution.distribution())
+
+    @property
+    def replicas(self) -> int:
+        return self.devices.count
 
     def _get_jax_state(self, purge_model_variables: bool = False, **wanted: bool) -> tuple[list[Any], ...]:
         return tuple([] for kind in wanted if wanted[kind])
@@ -37,16 +47,18 @@ class Trainer(keras.Model):
         self.predict_function = predict
 
     def shared_out(self, batch: tuple[Any, ...]) -> tuple[Any, ...]:
-        return batch
+        if self.replicas == 1:
+            return batch
+        return tuple(jax.device_put(x, _by_example(self.devices.distribution, x)) for x in batch)
 
     def local_parts(self, batch: Any) -> tuple[Any, ...]:
         return (batch,)
 
     def is_replicated(self, variable: keras.Variable) -> bool:
-        return True
+        return self.replicas == 1 or variable._layout is not None
 
     def placement(self) -> contextlib.AbstractContextManager[Any]:
-        return contextlib.nullcontext()
+        return self.devices.scope()
 
 
 def vjp(function: Callable[[Any], tuple[Any, Any]], primals: Any) -> tuple[Any, Callable[[Any], Any], Any]:
@@ -57,15 +69,47 @@ def vjp(function: Callable[[Any], tuple[Any, Any]], primals: Any) -> tuple[Any, 
 def compile_pure(
     pure: Callable[..., Any], variables: Sequence[keras.Variable], model: keras.Model | None, xla: bool, eager: bool
 ) -> Callable[..., Any]:
-    compiled = pure if eager else jax.jit(pure)
+    def placed(*arguments: Any) -> Any:
+        with contextlib.nullcontext() if model is None else model.placement():
+            return pure(*arguments)
+
+    # Weights must come out as they went in, whole on every device, or the next call would be compiled anew.
+    whole = {"out_shardings": variables[0].value.sharding} if model is not None and model.replicas > 1 else {}
+    compiled = placed if eager else jax.jit(placed, **whole)
 
     def run(*arguments: Any) -> Any:
-        result, updates = compiled([variable.value for variable in variables], *arguments)
+        # For hundreds of variables, `value` and `assign` would take longer than a small step.
+        values = [v.value for v in variables] if in_stateless_scope() else [v._value for v in variables]
+        result, updates = compiled(values, *arguments)
         for index, value in updates.items():
-            variables[index]._direct_assign(value)  # `assign` would take longer than a small step
+            variables[index]._value = value
         return result
 
     return run
+
+
+def chain(functions: Sequence[Callable[..., Any]]) -> Callable[[Sequence[Any]], list[Any]]:
+    """Calls compiled functions in turn. None waits for the device, so each is queued while the last one runs."""
+    return lambda given: [f(*each) for f, each in zip(functions, given, strict=True)]
+
+
+def sum_over(function: Callable[[Any], Any], count: int) -> Any:
+    """The sum of `function(index)` for `count` indices, strictly one after another."""
+    once, indices = jax.jit(function), jnp.arange(count, dtype="int32")
+    zeros = jax.tree.map(lambda x: jnp.zeros(x.shape, x.dtype), once.eval_shape(indices[0]))
+    return jax.lax.scan(lambda total, index: (jax.tree.map(jnp.add, total, once(index)), None), zeros, indices)[0]
+
+
+def spread(x: Any) -> Any:
+    """Has each device work on its own examples of `x`. Without that, all of them would make every fake."""
+    distribution = keras.distribution.distribution()
+    if distribution is None or x.shape[0] % distribution.device_mesh.devices.size:
+        return x
+    return jax.lax.with_sharding_constraint(x, _by_example(distribution, x))
+
+
+def _by_example(distribution: Any, x: Any) -> Any:
+    return distribution.get_data_layout(x.shape).backend_layout
 
 
 def fused(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,6 +1,7 @@
 """The backend on TensorFlow."""
 
 import contextlib
+import operator
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,10 +11,11 @@ import numpy as np
 import tensorflow as tf
 from keras.src.optimizers.base_optimizer import BaseOptimizer
 
-from kgan.backend import tensorflow_kernels
+from kgan.backend import tensorflow_devices, tensorflow_kernels
 
 GROUPED_CONVOLUTION = False  # on a CPU it has no gradient but through XLA, which is slow there
 elementwise = tensorflow_kernels.elementwise
+find_devices = tensorflow_devices.find_devices
 fir = tensorflow_kernels.fir
 
 
@@ -25,6 +27,10 @@ class Trainer(keras.Model):
 
     def make_test_function(self, force: bool = False) -> None:
         self.test_function = self.test_batch
+
+    @property
+    def devices(self) -> tensorflow_devices.StrategyDevices:
+        return tensorflow_devices.devices_of(self.distribute_strategy)
 
     @property
     def replicas(self) -> int:
@@ -95,6 +101,31 @@ def compile_pure(
     return run if eager else tf.function(run, autograph=False)
 
 
+def chain(functions: Sequence[Callable[..., Any]]) -> Callable[[Sequence[Any]], list[Any]]:
+    """One graph that calls compiled functions in turn, each with its own arguments."""
+    return tf.function(lambda given: [f(*each) for f, each in zip(functions, given, strict=True)], autograph=False)
+
+
+def sum_over(function: Callable[[Any], Any], count: int) -> Any:
+    """The sum of `function(index)` for `count` indices, strictly one after another."""
+
+    def add(index: Any, total: Any) -> tuple[Any, Any]:
+        return index + 1, tf.nest.map_structure(operator.add, total, function(index))
+
+    if tf.executing_eagerly():
+        start = (tf.constant(1), function(tf.constant(0)))
+    else:
+        function = tf.function(function, autograph=False).get_concrete_function(tf.TensorSpec((), "int32"))
+        results = function.structured_outputs  # type: ignore[attr-defined]
+        start = (0, tf.nest.map_structure(lambda x: tf.zeros(x.shape, x.dtype), results))
+    return tf.while_loop(lambda index, _: index < count, add, start, parallel_iterations=1)[1]
+
+
+def spread(x: Any) -> Any:
+    """Each replica has only its own share already."""
+    return x
+
+
 def fused(function: Callable[..., Any]) -> Callable[..., Any]:
     """Makes element-wise work on tensors one pass over memory. Keep the result, and it is traced only once."""
     compiled = {xla: tf.function(function, autograph=False, jit_compile=xla or None) for xla in (False, True)}
@@ -146,7 +177,9 @@ def batch_norm(x: Any, scale: Any, offset: Any, epsilon: float) -> tuple[Any, An
 
 def fastest_precision() -> str:
     """`mixed_bfloat16` where the hardware computes in it natively, and `float32` elsewhere."""
-    if gpus := tf.config.list_physical_devices("GPU"):
+    if isinstance(tf.distribute.get_strategy(), tf.distribute.TPUStrategy):
+        native = True
+    elif gpus := tf.config.list_physical_devices("GPU"):
         native = tf.config.experimental.get_device_details(gpus[0]).get("compute_capability", (0, 0)) >= (8, 0)
     else:
         cpuinfo = Path("/proc/cpuinfo")

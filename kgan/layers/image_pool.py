@@ -32,14 +32,15 @@ class ImagePool(Layer):
     def call(self, x: Tensor, training: bool = False) -> Tensor:
         if not training:
             return x
-        images = _from_all_replicas(ops.cast(x, "float32"))
-        draws = _from_all_replicas(keras.random.uniform(x.shape[:1], dtype="float32", seed=self.seed_generator))
+        draws = keras.random.uniform(x.shape[:1], dtype="float32", seed=self.seed_generator)
+        return ops.cast(backend.on_whole_batch(self._swapped, ops.cast(x, "float32"), draws), x.dtype)
+
+    def _swapped(self, images: Tensor, draws: Tensor) -> Tensor:
         held, shown = self._exchange(draws)
         candidates = ops.concatenate([self.images.value, images])
         self.images.assign(ops.take(candidates, held, axis=0))
         self.count.assign(ops.minimum(self.count + images.shape[0], self.size))
-        shown = ops.take(ops.reshape(shown, (-1, x.shape[0])), backend.replica_index(), axis=0)
-        return ops.cast(ops.take(candidates, shown, axis=0), x.dtype)
+        return ops.take(candidates, shown, axis=0)
 
     def _exchange(self, draws: Tensor) -> tuple[Tensor, Tensor]:
         """Plays the swaps out in turn, on row numbers: the kept images come first, and the new ones after them."""
@@ -56,12 +57,3 @@ class ImagePool(Layer):
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return input_shape
-
-
-def _from_all_replicas(x: Tensor) -> Tensor:
-    """Every replica's batch, joined: each puts its own among zeros, and those are summed."""
-    replicas = backend.replica_count()
-    if replicas == 1:
-        return x
-    place = ops.reshape(ops.one_hot(backend.replica_index(), replicas), (-1,) + (1,) * ops.ndim(x))
-    return ops.reshape(backend.mean_over_replicas([place * x * replicas])[0], (-1, *x.shape[1:]))

@@ -1,7 +1,8 @@
 """What the families share that set generators against discriminators: a loss, penalties and augmentation."""
 
+import dataclasses
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -13,6 +14,7 @@ from kgan.backend import Tensor
 from kgan.errors import InputError
 from kgan.losses import Critic, Loss, Penalty, WeightClipping
 from kgan.models.engine import Engine
+from kgan.models.execution import Execution
 from kgan.models.network_tools import freeze_first
 from kgan.models.player import Player, Terms
 from kgan.schedules import Schedule
@@ -35,6 +37,8 @@ class Adversarial(Engine):
         decay: Schedule | None = None,
         beta_2: Schedule | None = None,
         freeze: int = 0,
+        accumulation: int = 1,
+        steps_per_execution: int = 1,
         run_eagerly: bool = False,
         jit_compile: bool | str = "auto",
     ) -> None:
@@ -49,9 +53,13 @@ class Adversarial(Engine):
             decay: A schedule that scales both learning rates.
             beta_2: A schedule that sets both optimizers' second beta.
             freeze: How many of the discriminator's first layers stay as they are, for fine-tuning (Mo et al., 2020).
+            accumulation: Takes each device's share of a batch in this many parts, to save memory. The batch and the
+                number of updates stay as they are.
+            steps_per_execution: Runs this many steps at once, with no return to Python. The result is the same.
             run_eagerly: Runs the step in Python, for debugging.
             jit_compile: Compiles the whole step with XLA. By default that is done on a single accelerator.
         """
+        self.execution = Execution(accumulation, steps_per_execution)
         self.freeze = freeze
         for discriminator in self.d_player.networks:
             freeze_first(discriminator, freeze)
@@ -72,11 +80,9 @@ class Adversarial(Engine):
         """The objects whose variables are saved along with the optimizers'."""
         return [*self.penalties, *self.augmentations]
 
-    def train_batch(self, iterator: Iterator[Any]) -> dict[str, float]:
-        logs = super().train_batch(iterator)
+    def between_steps(self) -> None:
         for augmentation in self.augmentations:
             augmentation.review()
-        return logs
 
     @property
     def g_optimizer(self) -> keras.optimizers.Optimizer:
@@ -97,6 +103,7 @@ class Adversarial(Engine):
         """
 
         def score(x: Tensor) -> Any:
+            x = backend.spread(x)
             for augmentation in self.augmentations:
                 if self.is_due(augmentation.name):
                     if ops.ndim(x) != 4:
@@ -150,4 +157,5 @@ class Adversarial(Engine):
             "beta_2": self.g_player.beta_2,
             "freeze": self.freeze,
             "jit_compile": self.jit_request,
+            **dataclasses.asdict(self.execution),
         }

@@ -1,6 +1,7 @@
 """What every family shares: its counters, what its `train_step` may call, and its place in Keras's loops."""
 
 import random
+import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
@@ -11,8 +12,11 @@ from kgan import backend
 from kgan.backend import Scope, Tensor
 from kgan.errors import SEEDS, DivergenceError, InputError, require_seeds
 from kgan.models.averaging import AveragedWeights
+from kgan.models.execution import Execution
 from kgan.models.feeding import Feed
+from kgan.models.lockstep import callbacks_for
 from kgan.models.means import Means
+from kgan.models.network_tools import layers_of
 from kgan.models.player import Optimizers, Player, Terms
 from kgan.models.saving import SafelySaved
 from kgan.models.steps import EVALUATING, Batch, Steps
@@ -40,6 +44,10 @@ class Engine(SafelySaved):
         self.seed_generator = keras.random.SeedGenerator(0)
         self.players: tuple[Player, ...] = ()
         self.averages: tuple[AveragedWeights, ...] = ()
+        self.execution = Execution()
+        self.interrupted = False  # whether a signal stopped the latest `fit`
+        self.steps_ahead = 0  # steps of the latest execution that Keras's loop has yet to count
+        self._skipped, self._warned = 0.0, False
         self._steps = Steps(self)
         self._feed = Feed(self)
         self._means = Means()
@@ -74,6 +82,13 @@ class Engine(SafelySaved):
     def run_generators(self, batch: Batch) -> Any:
         """A training-mode pass through the averaged networks, to measure their batch statistics in."""
         raise NotImplementedError
+
+    def between_steps(self) -> None:
+        """Work in Python, after each execution."""
+
+    def steps_at_once(self, step: int) -> int:
+        """How many steps may run from this one before `between_steps`. Executions start on multiples of their size."""
+        return self.execution.steps_per_execution - step % self.execution.steps_per_execution
 
     # What it may call.
 
@@ -150,9 +165,15 @@ class Engine(SafelySaved):
 
     def fit(self, x: Any = None, y: Any = None, batch_size: int | None = None, epochs: int = 1, **kwargs: Any) -> Any:
         """`keras.Model.fit`. Arrays and `kgan.data` sources carry on from the model's step, in full batches."""
+        if self.execution.accumulation > 1 and any(getattr(x, "synchronized", False) for x in layers_of(self)):
+            raise InputError("batch norm can't be synchronised over the parts of a batch: leave out accumulation")
         for player in self.players:
             player.failures.assign(0)
-        with self._feed.serving(x, y, batch_size, kwargs) as arguments:
+        self.interrupted, self.steps_ahead, self._warned = False, 0, False
+        devices = self.devices
+        kwargs["callbacks"] = callbacks_for(devices, kwargs.get("callbacks"))
+        kwargs["verbose"] = kwargs.get("verbose", "auto") if devices.is_chief else 0
+        with devices.watched(), self._feed.serving(x, y, batch_size, kwargs) as arguments:
             return super().fit(epochs=epochs, **arguments)
 
     def evaluate(self, x: Any = None, y: Any = None, batch_size: int | None = None, **kwargs: Any) -> Any:
@@ -160,17 +181,36 @@ class Engine(SafelySaved):
         return super().evaluate(self._feed.held_out(x, batch_size), y, batch_size, **kwargs)
 
     def train_batch(self, iterator: Iterator[Any]) -> dict[str, float]:
-        seed, step = int(self.seed.numpy()), int(self.steps.numpy())
-        if (batch := self._feed.training_batch(iterator, seed, step)) is None:
-            return self._means.result() | {"skipped_updates": float(self.skipped_updates)}
-        logs, skipped, failures = self._steps.train(batch, seed, step)
-        self._means.record(logs)
-        if failures >= MAX_FAILURES:
-            raise DivergenceError(
-                f"{MAX_FAILURES} updates in a row had non-finite gradients, up to step {step + 1}, and were "
-                "skipped: look for NaN in the data, or lower the learning rate"
-            )
-        return self._means.result() | {"skipped_updates": float(skipped)}
+        """Keras calls this for each step. The first call of an execution runs all of its steps."""
+        if self.steps_ahead:
+            self.steps_ahead -= 1
+        else:
+            self._execute(iterator)
+        return self._means.result() | {"skipped_updates": self._skipped}
+
+    def _execute(self, iterator: Iterator[Any]) -> None:
+        seed, first = int(self.seed.numpy()), int(self.steps.numpy())
+        drawn = self._feed.training_batches(iterator, seed, first, self.steps_at_once(first))
+        self.steps_ahead = len(drawn) - 1
+        if not (batches := [batch for batch in drawn if batch is not None]):
+            self._skipped = float(self.skipped_updates)
+            return
+        for step, logs in enumerate(self._steps.train(batches, seed, first), first + 1):
+            self._skipped, failures = logs.pop("skipped_updates"), logs.pop("failures")
+            self._means.record(logs)
+            if failures >= MAX_FAILURES:
+                raise DivergenceError(
+                    f"{MAX_FAILURES} updates in a row had non-finite gradients, up to step {step}, and were "
+                    "skipped: look for NaN in the data, or lower the learning rate"
+                )
+            if failures and not self._warned:
+                self._warned = True
+                warnings.warn(
+                    f"step {step} had a non-finite gradient, so that update was skipped and training goes on: "
+                    "if skipped_updates keeps rising, look for NaN in the data",
+                    stacklevel=2,
+                )
+        self.between_steps()
 
     def test_batch(self, iterator: Iterator[Any]) -> dict[str, float]:
         if (batch := self._feed.test_batch(iterator, first=not self._means.batches)) is not None:
@@ -200,4 +240,4 @@ class Engine(SafelySaved):
     _symbolic_build = _maybe_symbolic_build
 
     def get_config(self) -> dict[str, Any]:
-        return {"name": self.name, "seed": int(self.seed.numpy()), "class_names": list(self.class_names)}
+        return super().get_config() | {"seed": int(self.seed.numpy()), "class_names": list(self.class_names)}

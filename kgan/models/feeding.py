@@ -1,6 +1,7 @@
 """From what users give to `fit` and `evaluate`, to checked batches."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -12,6 +13,7 @@ from kgan.batches import Batch, Batches
 from kgan.errors import InputError
 
 DEFAULT_BATCH_SIZE = 32
+Sized = tuple[Any, int]  # a batch, and its examples on all the replicas
 
 
 class Feed:
@@ -24,6 +26,7 @@ class Feed:
         self.model = model
         self._by_step: _ByStep | None = None
         self._started = False
+        self._epoch_steps, self._served = 0, 0
 
     @contextlib.contextmanager
     def serving(self, x: Any, y: Any, batch_size: int | None, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -39,6 +42,7 @@ class Feed:
         x = self._batched(x, batch_size, shuffle)
         if isinstance(batches := getattr(x, "batches", x), Batches):
             self.model.check(batches[0], thorough=True)
+            self.model.execution.require_even_shares(batches.batch_size, self.model.replicas)
             self._adopt_class_names(batches.class_names)
             options["steps_per_epoch"] = options.get("steps_per_epoch") or len(batches)
             x = _ByStep(batches)
@@ -48,6 +52,7 @@ class Feed:
             if (columns := _as_columns(options["validation_data"], None)) is not None:
                 self.model.check(columns, thorough=True)
         self._by_step, self._started = x if isinstance(x, _ByStep) else None, False
+        self._epoch_steps, self._served = options.get("steps_per_epoch") or 0, 0
         try:
             yield options | {"x": x, "y": y, "shuffle": False}
         finally:
@@ -57,27 +62,39 @@ class Feed:
         """`data` in a form that Keras can evaluate on."""
         return self._batched(data, batch_size, shuffle=False)
 
-    def training_batch(self, iterator: Iterator[Any], seed: int, step: int) -> Any:
-        batch = next(iterator) if self._by_step is None else self.model.shared_out(self._by_step.at_step(step, seed))
-        batch = self._checked(batch, first=not self._started)
-        self._started = True
-        return batch
+    def training_batches(self, iterator: Iterator[Any], seed: int, step: int, count: int) -> list[Sized | None]:
+        """The next `count` batches, or as many as are left of the epoch."""
+        if self._epoch_steps:
+            count = min(count, self._epoch_steps - self._served % self._epoch_steps)
+        if self._by_step is None:
+            drawn = [next(iterator), *itertools.islice(iterator, count - 1)]
+        else:
+            ahead = self.model.execution.steps_per_execution
+            drawn = [self.model.shared_out(self._by_step.at_step(step + i, seed, ahead)) for i in range(count)]
+        batches = [self._checked(x, not (self._started or i), self._by_step is not None) for i, x in enumerate(drawn)]
+        self._started, self._served = True, self._served + count if len(drawn) == count else 0
+        return batches
 
     def test_batch(self, iterator: Iterator[Any], first: bool) -> Any:
-        return self._checked(next(iterator), first)
+        sized = self._checked(next(iterator), first, even=False)
+        return sized and sized[0]
 
-    def _checked(self, batch: Any, first: bool) -> Any:
-        """The batch as a tuple, or None for a short last one that can't be shared evenly among the replicas."""
+    def _checked(self, batch: Any, first: bool, even: bool) -> Sized | None:
+        """The batch and its size, or None for a short last one that can't be shared evenly. Workers agree on which."""
+        model, devices = self.model, self.model.devices
         batch = tuple(part for part in (batch if isinstance(batch, tuple | list) else [batch]) if part is not None)
-        shares = self.model.local_parts(batch)
+        shares = model.local_parts(batch)
         sizes = [len(share[0]) for share in shares]
-        if len(set(sizes)) > 1:
+        sizes = sizes * devices.workers if even or devices.workers == 1 else devices.gather(sizes).ravel().tolist()
+        if first:
+            model.execution.require_even_shares(sum(sizes), model.replicas)
+        if len(set(sizes)) > 1 or sum(sizes) % (model.replicas * model.execution.accumulation):
             if first:
-                raise InputError(f"a batch of {sum(sizes)} can't be shared evenly among {self.model.replicas} replicas")
+                raise InputError(f"the replicas were given batches of {sizes}: give them all the same size")
             return None
         for share in shares:
-            self.model.check(share, thorough=first)
-        return batch
+            model.check(share, thorough=first)
+        return batch, sum(sizes)
 
     def _batched(self, data: Any, batch_size: int | None, shuffle: bool) -> Any:
         """An `ImageSet` as `Batches`. Anything else is left as it is."""
@@ -93,7 +110,7 @@ class Feed:
 
 
 class _ByStep(keras.utils.PyDataset):
-    """Gives the batch for a step, and makes the next one meanwhile.
+    """Gives the batch for a step, and makes the next ones meanwhile.
 
     To Keras it is an endless dataset, which is never read beyond a look at its shapes.
     """
@@ -109,11 +126,10 @@ class _ByStep(keras.utils.PyDataset):
     def __getitem__(self, index: int) -> Batch:
         return self._batches[0]
 
-    def at_step(self, step: int, seed: int) -> Batch:
-        ready = self._next.get((step, seed))
-        batch = ready.result() if ready else self._batches.at_step(step, seed)
-        self._next = {(step + 1, seed): self._worker.submit(self._batches.at_step, step + 1, seed)}
-        return batch
+    def at_step(self, step: int, seed: int, ahead: int) -> Batch:
+        wanted = [(step + offset, seed) for offset in range(ahead + 1)]
+        self._next = {key: self._next.get(key) or self._worker.submit(self._batches.at_step, *key) for key in wanted}
+        return self._next.pop((step, seed)).result()
 
 
 def _as_columns(x: Any, y: Any) -> list[np.ndarray] | None:

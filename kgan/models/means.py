@@ -5,8 +5,6 @@ from types import SimpleNamespace
 import keras
 from keras.src.trainers.compile_utils import MetricsList
 
-from kgan.backend import Tensor
-
 
 class Means:
     """The mean of each logged value, over the steps that logged it. The loss of a skipped update is left out.
@@ -23,11 +21,10 @@ class Means:
         """Where `ModelCheckpoint` and `EarlyStopping` look to learn that a lower value is better."""
         return MetricsList([SimpleNamespace(name=name, _direction="down") for name in self.totals])
 
-    def record(self, logs: Mapping[str, Tensor]) -> None:
+    def record(self, logs: Mapping[str, float]) -> None:
         self.batches += 1
-        for name, tensor in logs.items():
+        for name, value in logs.items():
             total, count = self.totals.get(name, (0.0, 0))
-            value = float(tensor)
             self.totals[name] = (total + value, count + 1) if math.isfinite(value) else (total, count)
 
     def result(self) -> dict[str, float]:

@@ -24,8 +24,8 @@ LOSS_SCALE_PATIENCE = 1000
 class Player:
     """Minimises the sum of the terms that an objective returns, and logs each under its name.
 
-    Gradients are averaged over replicas. In float16 the loss is scaled dynamically. An update with a non-finite
-    gradient is skipped and counted. The networks' own regularisers are added to the loss.
+    Gradients are averaged over the replicas and the parts of a batch. In float16 the loss is scaled dynamically. An
+    update with a non-finite gradient is skipped and counted. The networks' own regularisers are added to the loss.
     """
 
     def __init__(self, model: Any, name: str, networks: Sequence[keras.Model]) -> None:
@@ -52,7 +52,7 @@ class Player:
         if optimizer.use_ema or optimizer.gradient_accumulation_steps:
             raise InputError(
                 f"{self.name}_optimizer can't have use_ema or gradient_accumulation_steps; "
-                "to average weights, use the model's `average`"
+                "use the model's `average`, or compile's `accumulation`"
             )
         if not (rate := float(ops.convert_to_numpy(optimizer.learning_rate))) >= 0:
             raise InputError(f"{self.name}_optimizer's learning_rate must be 0 or more, got {rate}")
@@ -75,8 +75,7 @@ class Player:
 
     def minimize(self, objective: Objective, weight: float = 1.0) -> Terms:
         """Makes one update that lowers `weight` times the sum of `objective()`."""
-        _, update = self.play(objective)
-        return update(lambda terms: terms, weight)
+        return self._update_by(lambda: self._record(objective)[1](lambda terms: terms, weight))
 
     def play(self, forward: Callable[[], Any]) -> tuple[Any, Callable[..., Terms]]:
         """Runs `forward()` now, and returns its result with a function that makes the update later.
@@ -85,19 +84,12 @@ class Player:
         generator runs once, though the discriminator learns from its images before it learns itself.
         """
         result, gradients_of = self._record(forward)
-
-        def update(objective: Objective, weight: float = 1.0) -> Terms:
-            terms, gradients = gradients_of(objective, weight)
-            if not self.model.evaluating:
-                self._commit(gradients)
-            return terms
-
-        return result, update
+        return result, lambda objective, weight=1.0: self._update_by(lambda: gradients_of(objective, weight))
 
     def rehearse(self, objective: Objective) -> None:
         """Makes an update that can be differentiated through. Call it inside a `Scope`, which then forgets it."""
         _, gradients_of = self._record(objective)
-        _, gradients = gradients_of(lambda terms: terms, 1.0)
+        gradients = backend.mean_over_replicas(gradients_of(lambda terms: terms, 1.0)[1])
         for slot in self.optimizer.variables:
             if slot.shape and slot.dtype == "float32":
                 # Adam takes the root of its second moment, whose derivative at an exact zero is infinite.
@@ -105,6 +97,17 @@ class Player:
         state = self.variables + self.optimizer.variables
         for variable, value in zip(state, self._stepped(gradients, self._seen(), _values(state)), strict=True):
             variable.assign(value)
+
+    def _update_by(self, measure: Callable[[], tuple[Terms, list[Tensor]]]) -> Terms:
+        """Applies the mean, over the whole batch, of the gradients that `measure` returns beside its terms."""
+        if self.model.evaluating:
+            return measure()[0]
+
+        def apply(measured: tuple[Terms, list[Tensor]]) -> Terms:
+            self._commit(backend.mean_over_replicas(measured[1]))
+            return measured[0]
+
+        return backend.with_mean(measure, apply)
 
     def _record(
         self, forward: Callable[[], Any]
@@ -121,7 +124,7 @@ class Player:
                 {name: ops.ones_like(x) * (weight * scale) for name, x in terms.items()}
             )
             _, gradients = pull_to_weights((result_gradient, [ops.ones_like(x) * scale for x in regularisers]))
-            return terms, backend.mean_over_replicas([x / scale for x in gradients] if self.scales_loss else gradients)
+            return terms, [x / scale for x in gradients] if self.scales_loss else gradients
 
         return result, gradients_of
 

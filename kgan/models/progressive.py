@@ -1,6 +1,5 @@
 """Growing both networks inside one `fit`."""
 
-from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
 
@@ -61,10 +60,12 @@ class Growing(GAN):
             real = coarse + stack.fade_in.fade * (real - coarse)
         return real, labels
 
-    def train_batch(self, iterator: Iterator[Any]) -> dict[str, float]:
-        logs = super().train_batch(iterator)
+    def steps_at_once(self, step: int) -> int:
+        return super().steps_at_once(step) if self.growth is None else 1
+
+    def between_steps(self) -> None:
+        super().between_steps()
         self.grow()
-        return logs
 
     def grow(self) -> None:
         """Brings the networks to the stage and the fade that are due after `images_seen`. Each step ends with this."""

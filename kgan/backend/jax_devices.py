@@ -1,0 +1,37 @@
+"""Choosing a `keras.distribution`."""
+
+import contextlib
+import json
+import os
+from typing import Any
+
+import jax
+import keras
+
+from kgan.backend.devices import Devices
+from kgan.errors import InputError
+
+
+class MeshDevices(Devices):
+    def __init__(self, distribution: Any) -> None:
+        if not isinstance(distribution, keras.distribution.DataParallel | None) or jax.process_count() > 1:
+            raise InputError("on JAX, kgan trains in one process, on one device or under DataParallel")
+        self.distribution = distribution
+        self.count = 1 if distribution is None else distribution.device_mesh.devices.size
+        self.kind = jax.default_backend().upper()
+
+    def scope(self) -> contextlib.AbstractContextManager[Any]:
+        return contextlib.nullcontext() if self.distribution is None else self.distribution.scope()
+
+
+def find_devices(tpu: str | None = None) -> Devices:
+    """The devices of the distribution that is set, or else all that JAX has in this process."""
+    if tpu is not None and jax.default_backend() != "tpu":
+        raise InputError("JAX has found no TPU: run on a TPU VM, with jax[tpu] installed")
+    with contextlib.suppress(json.JSONDecodeError):
+        if sum(map(len, json.loads(os.environ.get("TF_CONFIG", "{}")).get("cluster", {}).values())) > 1:
+            raise InputError("the workers in TF_CONFIG need KERAS_BACKEND=tensorflow: set that, or unset TF_CONFIG")
+    distribution = keras.distribution.distribution()
+    if distribution is None and jax.local_device_count() > 1:
+        distribution = keras.distribution.DataParallel()
+    return MeshDevices(distribution)
