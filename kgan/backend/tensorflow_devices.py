@@ -52,9 +52,7 @@ class StrategyDevices(Devices):
             yield
         except tf.errors.OpError as error:
             if self.workers > 1 and (isinstance(error, LOST_PEER) or "Collective ops is aborted" in error.message):
-                raise ConnectionError(
-                    "another worker has stopped: start them all again to resume"
-                ) from error
+                raise ConnectionError("another worker has stopped: start them all again to resume") from error
             raise
 
 

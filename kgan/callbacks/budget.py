@@ -30,5 +30,6 @@ class Budget(keras.callbacks.Callback):
         self.started = time.monotonic()
 
     def on_train_batch_end(self, batch: int, logs: Any = None) -> None:
+        self.model.interrupted |= self.interrupted
         if self.interrupted or self.elapsed >= self.seconds or self.model.images_seen.numpy() >= self.images:
             self.model.stop_training = True

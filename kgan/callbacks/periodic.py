@@ -5,7 +5,9 @@ import keras
 
 
 class Periodic(keras.callbacks.Callback):
-    """Calls `act` every so many seconds of training, and when training ends."""
+    """Calls `act` every so many seconds of training, and when training ends. Of several workers, the chief does."""
+
+    chief_only = True
 
     def __init__(self, seconds: float) -> None:
         super().__init__()

@@ -5,8 +5,9 @@ import numpy as np
 
 from kgan import data
 from kgan.callbacks.periodic import Periodic
+from kgan.callbacks.thinning import numbered_path, thin
 from kgan.data.pixels import with_channels
-from kgan.errors import InputError
+from kgan.errors import InputError, require_positive
 from kgan.files import PathLike
 
 GRID_PIXELS = 1280  # about the longest side of a grid
@@ -50,14 +51,20 @@ def translation_grid(model: Any, examples: Any = None) -> np.ndarray:
 
 
 class SampleGrids(Periodic):
-    """Writes `sample_grid` into `folder`, named by the images seen. Each wait is a tenth longer than the last."""
+    """Writes `sample_grid` into `folder`, named by the images seen. Each wait is a tenth longer than the last.
 
-    def __init__(self, folder: PathLike, seconds: float = 15, labels: Any = None) -> None:
+    At most `keep` grids stay, from all over the run.
+    """
+
+    def __init__(self, folder: PathLike, seconds: float = 15, labels: Any = None, keep: int = 100) -> None:
         super().__init__(seconds)
+        require_positive(keep=keep)
+        self.keep = keep
         self.folder = Path(folder)
         self.labels = labels
 
     def act(self) -> None:
-        path = self.folder / f"{int(self.model.images_seen.numpy()):010d}.png"
+        path = numbered_path(self.folder, int(self.model.images_seen.numpy()), ".png")
         data.save_image(sample_grid(self.model, self.labels), path)
+        thin(self.folder, ".png", self.keep)
         self.seconds *= 1.1

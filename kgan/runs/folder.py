@@ -14,9 +14,11 @@ import keras
 from kgan import files
 from kgan.errors import InputError
 from kgan.models.engine import Engine
+from kgan.models.saving import FORMAT_VERSION, require_known_format
+from kgan.runs.checkpoints import MODEL as MODEL
+from kgan.runs.checkpoints import checkpoints_in, is_whole, last_good
 from kgan.version import __version__
 
-MODEL = "model.keras"
 SETTINGS = "settings.json"
 LOG = "log.jsonl"
 SAMPLES = "samples"
@@ -24,13 +26,16 @@ EVENTS = "tensorboard"
 
 
 def load(path: files.PathLike) -> Any:
-    """Opens a run folder or a `.keras` file, ready to generate or to train on. No code in the file is run."""
+    """Opens a run folder or a `.keras` file, ready to generate or to train on. No code in the file is run.
+
+    If a run's latest checkpoint is damaged, it warns and opens the last good one.
+    """
     path = Path(path).expanduser()
-    file = path / MODEL if path.is_dir() else path
-    if not file.is_file():
-        raise InputError(f"{path} holds no {MODEL}: name a run folder" if path.is_dir() else f"{path} does not exist")
-    if file.suffix != ".keras" or not zipfile.is_zipfile(file):
-        raise InputError(f"{file} is not a whole .keras file")
+    if not path.exists():
+        raise InputError(f"{path} does not exist")
+    if not path.is_dir() and not (path.suffix == ".keras" and is_whole(path)):
+        raise InputError(f"{path} is not a whole .keras file")
+    file = last_good(path) if path.is_dir() else path
     try:
         model = keras.saving.load_model(file, safe_mode=True)
     except (TypeError, ValueError, KeyError, OSError, zipfile.BadZipFile) as error:
@@ -39,7 +44,8 @@ def load(path: files.PathLike) -> Any:
                 f"{file} uses {missing[1]}, which is not part of kgan: "
                 "pass --recipe FILE, or call kgan.runs.import_recipe first"
             ) from error
-        raise InputError(f"can't load {file}: {str(error).splitlines()[-1][:300]}") from error
+        reason = str(error).splitlines()[-1].removeprefix("Exception encountered: ")
+        raise InputError(f"can't load {file}: {reason[:300]}") from error
     if not isinstance(model, Engine):
         raise InputError(f"{file} holds a {type(model).__name__}, not a kgan model")
     return model
@@ -56,14 +62,19 @@ def read_settings(folder: Path) -> dict[str, Any] | None:
         settings["versions"]["kgan"]
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{folder / SETTINGS} is not a run's settings: choose a new or empty folder") from error
-    return settings if (folder / MODEL).exists() else None
+    require_known_format(settings.get("format_version", FORMAT_VERSION), f"the run in {folder}")
+    return settings if checkpoints_in(folder) else None
 
 
 def write_settings(folder: Path, settings: dict[str, Any]) -> None:
     backend = keras.backend.backend()
     versions = {"kgan": __version__, "keras": keras.__version__, backend: sys.modules[backend].__version__}
+    stamp = {"format_version": FORMAT_VERSION, "versions": versions}
     with files.atomic(folder / SETTINGS) as draft:
-        draft.write_text(json.dumps({"versions": versions} | settings, indent=2) + "\n", encoding="utf-8")
+        draft.write_text(
+            json.dumps(stamp | settings, indent=2) + "\n",
+            encoding="utf-8",
+        )
 
 
 @contextlib.contextmanager

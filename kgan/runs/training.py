@@ -1,12 +1,11 @@
 """Starting or resuming a run."""
 
 import contextlib
+import dataclasses
 import json
-import signal
 import sys
-import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -14,16 +13,20 @@ from typing import Any
 import keras
 
 from kgan import backend
+from kgan.batches import Batches
 from kgan.callbacks import Budget, Checkpoint, ProgressBar
 from kgan.data import ImageSet, PairSet
 from kgan.errors import InputError, require_seeds
 from kgan.files import PathLike
 from kgan.models.engine import Engine
+from kgan.models.execution import Execution
+from kgan.models.network_tools import layers_of
 from kgan.models.translator import Translator
 from kgan.pretrained import transfer
-from kgan.runs import folder
+from kgan.runs import checkpoints, folder, workers
 from kgan.runs.recipes import checked_options, code_digest, options_of
 from kgan.runs.recorders import recorders
+from kgan.runs.stopping import explaining_a_full_disk, stopping_on_signals
 from kgan.schedules import LinearDecay
 
 PRECISIONS = {"float32": "float32", "bfloat16": "mixed_bfloat16", "float16": "mixed_float16"}
@@ -45,7 +48,12 @@ def train(
     precision: str = "auto",
     options: dict[str, Any] | None = None,
     start_from: PathLike | None = None,
+    devices: backend.Devices | None = None,
+    accumulation: int | None = None,
+    steps_per_execution: int | None = None,
+    sync_batch_norm: bool = False,
     checkpoint_seconds: float = 60,
+    keep_checkpoints: int = 3,
     callbacks: Sequence[keras.callbacks.Callback] = (),
     verbose: bool = True,
 ) -> Any:
@@ -59,7 +67,7 @@ def train(
         data: What `kgan.data.load` returns, or for a translator `load_pairs` or `load_unpaired`.
         out: The run folder.
         conditional: Whether to use the data's labels.
-        batch_size: Images in a step.
+        batch_size: Images in a step, on all the devices together.
         kimg: The run's total, in thousands of images. At the start it is also the horizon of any schedule.
         minutes: How long to train for now. With neither limit, the run is the recipe's `KIMG` long.
         seed: Chooses the first weights, the noise and the order of the data.
@@ -67,11 +75,20 @@ def train(
         options: Keyword arguments for the recipe's `build`.
         start_from: A run or a model to fine-tune. Weights that fit are copied, and the rest are listed. A run of the
             same recipe also lends its options.
+        devices: What `find_devices` returns. By default, all that it finds. A run may resume on others.
+        accumulation: The parts that each device's share of a batch goes through in. A resume may change it.
+        steps_per_execution: The steps that run at once. A resume may change it.
+        sync_batch_norm: Has batch norm see the whole batch from now on, and not one device's share.
         checkpoint_seconds: The time between checkpoints.
+        keep_checkpoints: How many earlier ones stay.
         callbacks: More Keras callbacks. Their epochs are 100 steps long.
         verbose: Whether to show a progress bar.
     """
-    out = Path(out).expanduser()
+    out, devices = Path(out).expanduser(), devices or backend.find_devices()
+    verbose = verbose and devices.is_chief
+    pace = {"accumulation": accumulation, "steps_per_execution": steps_per_execution}
+    execution = {name: value for name, value in pace.items() if value is not None}
+    checkpoint = Checkpoint(out / folder.MODEL, checkpoint_seconds, keep_checkpoints)
     loading = json.loads(json.dumps(data.settings)) if isinstance(data, PairSet) else {}
     asked = {
         "recipe": Path(recipe.__file__ or "").stem,
@@ -87,42 +104,57 @@ def train(
         "start_from": start_from and Path(start_from).name,
         "options": json.loads(json.dumps(options, default=repr)) if options else None,
     }
-    asked = {name: value for name, value in asked.items() if value is not None}
-    saved = folder.read_settings(out)
-    if saved:
-        _check_resume(saved, asked, out)
-    settings: dict[str, Any] = saved or _defaults(recipe, data) | asked | ({"loading": loading} if loading else {})
-    settings["kimg"] = settings.get("kimg") if kimg is None else kimg
-    unlimited = settings["kimg"] is None and minutes is None
-    budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if unlimited else settings["kimg"], minutes)
-    batches = data.batches(settings["batch_size"], labels=settings["conditional"])
-    if start_from is not None and not saved:
-        settings["lent_options"] = _lent_options(recipe, settings["recipe"], Path(start_from).expanduser())
-    model = None if saved else _build(recipe, data, settings, settings.get("lent_options", {}) | (options or {}), kimg)
-    if start_from is not None and not saved:
-        copied = transfer(folder.load(start_from), model)
-        if verbose:
-            print(f"from {start_from}: {copied}", file=sys.stderr)
-    with folder.claimed(out), _stopping_on_signals(budget):
-        model = folder.load(out) if model is None else model
-        folder.write_settings(out, settings)
-        if isinstance(model.decay, LinearDecay) and model.decay.end <= model.images_seen.numpy() < budget.images:
-            warnings.warn(
-                f"the learning rate is 0 from {model.decay.end / 1000:g} kimg, the run's horizon", stacklevel=2
-            )
-        if model.images_seen.numpy() < budget.images:
-            watchers = [budget, *callbacks, *recorders(model, out), Checkpoint(out / folder.MODEL, checkpoint_seconds)]
-            model.fit(
-                batches,
-                steps_per_epoch=STEPS_PER_LOG,
-                initial_epoch=int(model.steps.numpy()) // STEPS_PER_LOG,
-                epochs=2**31,
-                callbacks=[*watchers, ProgressBar(budget)] if verbose else watchers,
-                verbose=0,
-            )
-    if budget.interrupted:
+    with devices.watched(), explaining_a_full_disk(out), contextlib.ExitStack() as held:
+        workers.require_same(devices, asked | pace | {"kimg": kimg, "sync_batch_norm": sync_batch_norm})
+        asked = {name: value for name, value in asked.items() if value is not None}
+        if saved := devices.decided(lambda: folder.read_settings(out)):
+            _check_resume(saved, asked, out)
+        shares = Execution(**execution).accumulation
+        settings = saved or _defaults(recipe, data, devices, shares) | asked | ({"loading": loading} if loading else {})
+        settings["kimg"] = settings.get("kimg") if kimg is None else kimg
+        unlimited = settings["kimg"] is None and minutes is None
+        budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if unlimited else settings["kimg"], minutes)
+        batches = data.batches(settings["batch_size"], labels=settings["conditional"])
+        model = None if saved else _start(recipe, data, settings, options or {}, start_from, devices, verbose)
+        devices.decided(lambda: _claim(out, held, resuming=bool(saved)))
+        held.enter_context(stopping_on_signals(budget))
+        model = workers.load_on(devices, out / folder.MODEL) if model is None else model
+        model.execution = dataclasses.replace(model.execution, **execution)
+        if sync_batch_norm:
+            _synchronize(model)
+        devices.decided(lambda: folder.write_settings(out, settings))
+        # The run is saved before it is reported on, since a machine that is being taken away gives little notice.
+        watchers = [budget, *callbacks, checkpoint, *recorders(model, out), *[ProgressBar(budget)] * verbose]
+        _fit(model, batches, budget, watchers)
+    if budget.interrupted or model.interrupted:
         raise KeyboardInterrupt(f"saved in {out}; the same command resumes")
     return model
+
+
+def _claim(out: Path, held: contextlib.ExitStack, resuming: bool) -> None:
+    held.enter_context(folder.claimed(out))
+    if resuming:
+        checkpoints.restore(out)
+    elif folder.read_settings(out):
+        raise InputError(f"another process has just trained in {out}: the same command again resumes that run")
+
+
+def _fit(model: Engine, batches: Batches, budget: Budget, callbacks: list[keras.callbacks.Callback]) -> None:
+    seen = model.images_seen.numpy()
+    if isinstance(model.decay, LinearDecay) and model.decay.end <= seen < budget.images:
+        warnings.warn(f"the learning rate is 0 from {model.decay.end / 1000:g} kimg, the run's horizon", stacklevel=3)
+    if seen < budget.images:
+        first = int(model.steps.numpy()) // STEPS_PER_LOG
+        model.fit(
+            batches, steps_per_epoch=STEPS_PER_LOG, initial_epoch=first, epochs=2**31, callbacks=callbacks, verbose=0
+        )
+
+
+def _synchronize(model: Engine) -> None:
+    if keras.backend.backend() == "tensorflow":  # on JAX, every layer sees the whole batch as it is
+        for layer in layers_of(model):
+            if hasattr(layer, "synchronized"):
+                layer.synchronized = True
 
 
 def _policy(precision: str) -> str | None:
@@ -131,12 +163,16 @@ def _policy(precision: str) -> str | None:
     return PRECISIONS.get(precision.removeprefix("mixed_"))
 
 
-def _defaults(recipe: ModuleType, data: ImageSet | PairSet) -> dict[str, Any]:
+def _defaults(recipe: ModuleType, data: ImageSet | PairSet, devices: backend.Devices, parts: int) -> dict[str, Any]:
+    """The recipe's batch is rounded up to one that can be shared evenly, as far as there are examples for it."""
+    shares, wanted = devices.count * parts, getattr(recipe, "BATCH_SIZE", DEFAULT_BATCH_SIZE)
+    with devices.scope():
+        precision = backend.fastest_precision()
     return {
         "conditional": getattr(recipe, "CONDITIONAL", False),
-        "batch_size": min(getattr(recipe, "BATCH_SIZE", DEFAULT_BATCH_SIZE), len(data)),
+        "batch_size": shares * max(min(-(-wanted // shares), len(data) // shares), 1),
         "seed": 0,
-        "precision": backend.fastest_precision(),
+        "precision": devices.decided(lambda: precision),
         "options": {},
     }
 
@@ -157,6 +193,28 @@ def _lent_options(recipe: ModuleType, name: str, source: Path) -> dict[str, Any]
     options = theirs.get("lent_options", {}) | theirs["options"] if theirs.get("recipe") == name else {}
     lent = {key: value for key, value in options.items() if key in options_of(recipe) and key != "horizon_kimg"}
     return lent | ({"fine_tuning": True} if "fine_tuning" in options_of(recipe) else {})
+
+
+def _start(
+    recipe: ModuleType,
+    data: ImageSet | PairSet,
+    settings: dict[str, Any],
+    options: dict[str, Any],
+    start_from: PathLike | None,
+    devices: backend.Devices,
+    verbose: bool,
+) -> Engine:
+    """A new run's model. Only the chief reads `start_from`: `fit` gives its weights to the other workers."""
+    if start_from is not None:
+        source = Path(start_from).expanduser()
+        settings["lent_options"] = devices.decided(lambda: _lent_options(recipe, settings["recipe"], source))
+    with devices.scope():
+        model = _build(recipe, data, settings, settings.get("lent_options", {}) | options, settings["kimg"])
+    if start_from is not None:
+        copied = devices.decided(lambda: str(transfer(folder.load(source), model)))
+        if verbose:
+            print(f"from {start_from}: {copied}", file=sys.stderr)
+    return model
 
 
 def _build(
@@ -183,23 +241,3 @@ def _build(
             "kgan.data.load_pairs or load_unpaired, which a recipe names as its `load_data`"
         )
     return model
-
-
-@contextlib.contextmanager
-def _stopping_on_signals(budget: Budget) -> Iterator[None]:
-    """The first signal lets the step end and the run be saved. A second one has its usual effect."""
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-
-    def restore() -> None:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-
-    def stop(*_: object) -> None:
-        budget.interrupt()
-        restore()
-
-    previous = {number: signal.signal(number, stop) for number in numbers}
-    try:
-        yield
-    finally:
-        restore()

@@ -4,7 +4,14 @@ import ast
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
+from kgan_cli import scoring
 from kgan_cli.arguments import SOURCE_HELP, declare_skip_unreadable
+from kgan_cli.quiet import muted
+
+PASSED_ON = (
+    *("conditional", "batch_size", "kimg", "minutes", "seed", "precision", "start_from"),
+    *("checkpoint_seconds", "keep_checkpoints", "accumulation", "steps_per_execution", "sync_batch_norm"),
+)
 
 
 def setting(text: str) -> tuple[str, Any]:
@@ -28,7 +35,7 @@ def declare(command: ArgumentParser) -> None:
     add("--size", metavar="N or HxW", help="default: the images' own, if they share one up to 256")
     add("--channels", type=int, metavar="N", help="default: 3, or 1 if every image is grey")
     add("--conditional", action="store_true", default=None, help="use the labels: one for each sub-folder")
-    add("--batch_size", type=int, metavar="N", help="default: the preset's")
+    add("--batch_size", type=int, metavar="N", help="on all devices together (default: the preset's)")
     add("--kimg", type=float, metavar="N", help="the run's total, in thousands of images")
     add("--minutes", type=float, metavar="N", help="stop after this long")
     add("--seed", type=int, metavar="N", help="default: 0")
@@ -36,7 +43,14 @@ def declare(command: ArgumentParser) -> None:
     add("--set", type=setting, nargs="+", action="extend", default=[], metavar="KEY=VALUE", help="see `kgan list`")
     add("--start_from", metavar="RUN", help="fine-tune: copy the weights that fit from this run or model")
     add("--checkpoint_seconds", type=float, default=60, metavar="N", help="default: %(default)s")
+    add("--keep_checkpoints", type=int, default=3, metavar="N", help="earlier ones that stay (default: %(default)s)")
     declare_skip_unreadable(command)
+    scoring.declare_flags(command)
+    add = command.add_argument_group("devices", "It uses all local GPUs, or the workers in TF_CONFIG.").add_argument
+    add("--tpu", metavar="NAME", help="use this TPU: 'local' on a TPU VM")
+    add("--accumulation", type=int, metavar="N", help="take each device's share of a batch in N parts, to save memory")
+    add("--steps_per_execution", type=int, metavar="N", help="run N steps at once (default: 1)")
+    add("--sync_batch_norm", action="store_true", help="normalise over the whole batch, not one device's share")
     add = command.add_argument_group("for translators").add_argument
     add("--direction", choices=["AtoB", "BtoA"], help="A is the left half, or the first --data (default: AtoB)")
     add("--source_channels", type=int, metavar="N", help="default: as for --channels")
@@ -47,12 +61,18 @@ def declare(command: ArgumentParser) -> None:
 def run(flags: Namespace) -> None:
     import kgan
 
+    with muted():
+        devices = kgan.runs.find_devices(flags.tpu)  # workers must meet before TensorFlow does anything else
     is_file = flags.preset.endswith(".py")
     recipe = kgan.runs.import_recipe(flags.preset) if is_file else kgan.presets.get(flags.preset)
     loading = ("size", "channels", "skip_unreadable", "direction", "source_channels", "jitter", "skip_unmatched")
     data = kgan.runs.load_data(recipe, flags.data, flags.out, **{name: getattr(flags, name) for name in loading})
-    print(f"{flags.preset}: {data.describe()}", flush=True)
-    passed = ("conditional", "batch_size", "kimg", "minutes", "seed", "precision", "checkpoint_seconds")
-    settings = {name: getattr(flags, name) for name in passed}
-    model = kgan.runs.train(recipe, data, flags.out, options=dict(flags.set), start_from=flags.start_from, **settings)
-    print(f"{flags.out} has seen {model.images_seen.numpy() / 1000:g} kimg; a higher --kimg trains on")
+    if devices.is_chief:
+        print(f"{flags.preset}: {data.describe()}, on {devices.describe()}", flush=True)
+    settings = {name: getattr(flags, name) for name in PASSED_ON}
+    callbacks = scoring.callbacks_from(flags, data) if devices.is_chief else []
+    model = kgan.runs.train(
+        recipe, data, flags.out, options=dict(flags.set), devices=devices, callbacks=callbacks, **settings
+    )
+    if devices.is_chief:
+        print(f"{flags.out} has seen {model.images_seen.numpy() / 1000:g} kimg; a higher --kimg trains on")
