@@ -29,6 +29,8 @@ class Health(keras.callbacks.Callback):
         patience: The generator updates that a fault must last for.
     """
 
+    chief_only = True
+
     def __init__(self, batch: Any = None, warm_up: int = 500, patience: int = 300) -> None:
         super().__init__()
         self.batch = None if batch is None else tuple(map(np.asarray, batch if isinstance(batch, tuple) else (batch,)))

@@ -15,6 +15,8 @@ class RunLog(keras.callbacks.Callback):
     When training resumes, lines from beyond the model's step are dropped, since those steps are about to be redone.
     """
 
+    chief_only = True
+
     def __init__(self, path: files.PathLike) -> None:
         super().__init__()
         self.path = Path(path)

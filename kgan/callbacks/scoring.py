@@ -45,6 +45,8 @@ class Scoring(keras.callbacks.Callback):
         best: The best value of `monitor` so far. A resumed run carries on from the one in `folder`.
     """
 
+    chief_only = True
+
     def __init__(
         self,
         scorer: Scorer,

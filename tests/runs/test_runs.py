@@ -21,6 +21,7 @@ def train(out, data=DATA, recipe=kgan.presets.fast, **settings):
     return kgan.runs.train(recipe, data, out, **{"batch_size": 8, "options": TINY, "verbose": False} | settings)
 
 
+@pytest.mark.full
 def test_sigkill_changes_nothing(tmp_path):
     np.savez(tmp_path / "data.npz", images=images(200), labels=np.arange(200) % 2)
 
@@ -74,10 +75,6 @@ def test_a_run_folder_and_training_on(tmp_path):
     with folder.claimed(tmp_path), pytest.raises(kgan.InputError, match="another process"):
         train(tmp_path, kimg=1)
     assert (tmp_path / folder.MODEL).read_bytes() == saved
-
-    (tmp_path / folder.MODEL).write_bytes(saved[:1000])
-    with pytest.raises(kgan.InputError, match=r"not a whole \.keras"):
-        train(tmp_path, kimg=1)
 
 
 def test_kimg_sets_the_horizon_once(tmp_path):

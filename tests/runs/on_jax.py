@@ -1,0 +1,71 @@
+"""Checks of DataParallel, for an interpreter in which JAX has two devices."""
+
+import contextlib
+
+import jax
+import keras
+import pytest
+
+import kgan
+from tests.helpers import assert_same, fix_latents, images, sequential_gan, sgd, state_of
+
+compiled = []
+jit = jax.jit
+
+
+def recording_jit(function, **options):
+    """Keeps each step's compiled form, and its number of compilations."""
+    jitted = jit(function, **options)
+    if function.__name__ != "placed":
+        return jitted
+
+    def call(*arguments):
+        result = jitted(*arguments)
+        compiled.append((jitted, arguments))
+        return result
+
+    return call
+
+
+def trained(scope, norm, fixed=False, **training):
+    keras.utils.set_random_seed(0)
+    with scope:
+        gan = sequential_gan(norm=norm, average=False)
+        gan.compile(**sgd(), penalties=["r1"], **training)
+    if fixed:
+        fix_latents(gan, images(64, (4,)))
+    gan.fit(images(256), batch_size=64, verbose=0)
+    step, arguments = compiled[-1]
+    assert step._cache_size() == 1
+    return gan, step.lower(*arguments).compile()
+
+
+def main():
+    devices = kgan.runs.find_devices()
+    assert devices.describe() == "2 CPUs"
+    jax.jit = recording_jit
+    one, alone = trained(contextlib.nullcontext(), norm=True)
+    two, shared = trained(devices.scope(), norm=True, steps_per_execution=2)
+    assert_same(state_of(two), state_of(one), 2e-5)  # noise and batch statistics included
+    assert all(len(variable.value.devices()) == 2 for variable in two.state_variables())
+    assert shared.cost_analysis()["flops"] < 0.55 * alone.cost_analysis()["flops"]
+
+    whole, large = trained(contextlib.nullcontext(), norm=False, fixed=True)
+    parts, small = trained(devices.scope(), norm=False, fixed=True, accumulation=4)
+    assert_same(state_of(parts), state_of(whole), 2e-5)
+    assert small.memory_analysis().temp_size_in_bytes < large.memory_analysis().temp_size_in_bytes / 4
+    with pytest.raises(kgan.InputError, match="2 replicas times 4 parts"):
+        parts.fit(images(12), verbose=0)
+    jax.jit = jit
+
+    data = kgan.data.load_unpaired((images(8, (8, 8, 3)), images(8, (8, 8, 3), seed=1)))
+    options = {"width": 2, "blocks": 1, "patch_depth": 1, "pool_size": 3, "horizon_kimg": 1}
+    for kimg, accumulation in ((0.008, 2), (0.016, 1)):
+        gan = kgan.runs.train(
+            kgan.presets.cyclegan, data, "run", kimg=kimg, accumulation=accumulation, options=options, verbose=False
+        )
+    assert (gan.replicas, gan.steps.numpy(), gan.pools[0].count.numpy(), gan.skipped_updates) == (2, 4, 3, 0)
+
+
+if __name__ == "__main__":
+    main()
