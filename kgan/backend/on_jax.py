@@ -8,7 +8,7 @@ import jax
 import keras
 import numpy as np
 from jax import numpy as jnp
-from keras.src.backend import in_stateless_scope
+from keras.src.backend.common.stateless_scope import in_stateless_scope
 
 from kgan.backend import jax_devices
 

@@ -76,4 +76,8 @@ class Health(keras.callbacks.Callback):
             real = self.real[0]
             labels = np.asarray(self.model.signature.cast_labels(self.real[1])) if len(self.real) > 1 else None
             fake = self.model.generate(len(real), seed=0, labels=labels)
-        return diversity(real=real, fake=fake) if len(real) > 1 and np.isfinite(fake).all() else math.nan
+        return (
+            diversity(real=real, fake=fake)
+            if len(real) > 1 and np.isfinite(fake).all() and np.isfinite(real).all()
+            else math.nan
+        )

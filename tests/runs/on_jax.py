@@ -4,7 +4,7 @@ import contextlib
 
 import jax
 import keras
-import pytest
+import numpy as np
 
 import kgan
 from tests.helpers import assert_same, fix_latents, images, sequential_gan, sgd, state_of
@@ -54,7 +54,7 @@ def main():
     parts, small = trained(devices.scope(), norm=False, fixed=True, accumulation=4)
     assert_same(state_of(parts), state_of(whole), 2e-5)
     assert small.memory_analysis().temp_size_in_bytes < large.memory_analysis().temp_size_in_bytes / 4
-    with pytest.raises(kgan.InputError, match="2 replicas times 4 parts"):
+    with np.testing.assert_raises_regex(kgan.InputError, "2 replicas times 4 parts"):
         parts.fit(images(12), verbose=0)
     jax.jit = jit
 
