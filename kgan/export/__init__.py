@@ -1,5 +1,5 @@
 """Generators as files that run without kgan. Each is run and compared with Keras before it is put in place."""
 
-from kgan.export.checked import FORMATS, Export, export
+from kgan.export.checked import FLOOR, FORMATS, PRECISIONS, Export, export, open_export
 
-__all__ = ["FORMATS", "Export", "export"]
+__all__ = ["FLOOR", "FORMATS", "PRECISIONS", "Export", "export", "open_export"]

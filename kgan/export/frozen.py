@@ -1,40 +1,33 @@
 """A model's inference path as a TensorFlow graph with its weights as constants."""
 
-import functools
 from typing import Any
 
 import tensorflow as tf
 
 from kgan.backend import Scope
-from kgan.models.generative import Generative
-from kgan.models.translator import Translator
+from kgan.export.folding import folded
+from kgan.export.subject import Spec, Subject
 
 
-def freeze(model: Generative | Translator, reverse: bool = False) -> tuple[tf.Module, Any]:
-    """A module whose `serve(latents[, labels])` returns examples, and a signature that returns them by name.
+def freeze(subject: Subject, truncating: bool = False, for_int8: bool = False) -> Any:
+    """A `tf.function` from the subject's inputs, and then perhaps a truncation, to {its output's name: examples}."""
+    inputs = subject.inputs | ({"truncation": ((), "float32")} if truncating else {})
+    with subject.model.averaged():
+        values = [(variable, variable.numpy()) for variable in subject.network.variables]
 
-    A translator's is `serve(sources)`, at any height and width that its generator takes.
-    """
-    infer: Any
-    if isinstance(model, Translator):
-        direction = model.direction(reverse)
-        specs = [tf.TensorSpec((None, *direction.fixed_size, direction.source_channels), "float32", name="sources")]
-        network, infer, name = direction.network, functools.partial(model.infer, reverse=reverse), "images"
-    else:
-        signature = model.signature
-        specs = [tf.TensorSpec((None, signature.latent_dim), "float32", name="latents")]
-        if signature.conditional:
-            shape = (None, *(signature.condition_shape or ()))
-            specs.append(tf.TensorSpec(shape, signature.label_dtype, name="labels"))
-        network, infer, name = model.generator, model.infer, "images" if len(signature.shape) == 3 else "examples"
-    with model.averaged():
-        values = [(variable, variable.numpy()) for variable in network.variables]
-
-    def serve(inputs: Any, labels: Any = None) -> Any:
+    def infer(*tensors: Any) -> Any:
         with Scope((variable, tf.constant(value)) for variable, value in values):
-            return infer(inputs if labels is None else [inputs, labels])
+            return subject.infer(**dict(zip(inputs, tensors, strict=True)))
 
-    module = tf.Module()
-    module.serve = tf.function(serve, input_signature=specs, autograph=False)
-    named = tf.function(lambda *inputs: {name: module.serve(*inputs)}, input_signature=specs, autograph=False)
-    return module, named.get_concrete_function()
+    # An unknown batch size keeps the backend's training kernels, which only TensorFlow can run, out of the graph.
+    general = traced(infer, inputs).get_concrete_function()
+    return traced(
+        lambda *tensors: {subject.output: folded(general, tensors, for_int8, subject.winograd)},
+        inputs,
+        subject.batch_size,
+    )
+
+
+def traced(function: Any, inputs: dict[str, Spec], batch_size: int | None = None) -> Any:
+    specs = [tf.TensorSpec((batch_size, *shape), dtype, name=name) for name, (shape, dtype) in inputs.items()]
+    return tf.function(function, input_signature=specs, autograph=False)

@@ -14,12 +14,14 @@ from kgan.errors import SEEDS, InputError, require_positive, require_seeds
 from kgan.files import PathLike
 from kgan.models.averaging import AveragedWeights
 from kgan.models.engine import Engine
-from kgan.models.network_tools import in_float32
+from kgan.models.network_tools import declared_inputs, in_float32
 from kgan.models.player import Player
 from kgan.models.signature import Signature
 from kgan.models.steps import Batch
 from kgan.ops import PRIORS, latents_from_seeds, random_latents
 from kgan.schedules import Average
+
+SMALLEST_CHUNK = 2  # at batch 1, TensorFlow's convolutions can be 200 times slower: see `backend.single_images`
 
 
 class Generative(Engine):
@@ -111,6 +113,16 @@ class Generative(Engine):
             inputs = self.signature.inputs_for(self.generator, latents, labels)
             return ops.cast(self.generator(inputs, training=False), "float32")
 
+    def infer_blended(self, inputs: Sequence[Tensor]) -> Tensor:
+        """`infer`, with a weight for each class in place of a label. A generator of class numbers gets the heaviest."""
+        if not self.num_classes:
+            return self.infer(inputs)
+        declared = declared_inputs(self.generator)
+        if not declared or declared[1].shape[1:] != (self.num_classes,) or "float" not in declared[1].dtype:
+            return self.infer([inputs[0], ops.argmax(inputs[1], axis=1)])
+        with in_float32(self.generator):
+            return ops.cast(self.generator(list(inputs), training=False), "float32")
+
     def latents_and_labels(self, inputs: Any) -> tuple[Tensor, Tensor | None]:
         latents, labels = (*keras.tree.flatten(inputs), None)[:2]
         if (labels is not None) != self.signature.conditional:
@@ -124,7 +136,10 @@ class Generative(Engine):
 
     def latents(self, count: int, seed: int | None = None) -> np.ndarray:
         """The latents behind `generate(count, seed=seed)`."""
-        return ops.convert_to_numpy(latents_from_seeds(_seeds(count, seed), self.latent_dim, self.prior))
+        return self.latents_of(_seeds(count, seed))
+
+    def latents_of(self, seeds: np.ndarray) -> np.ndarray:
+        return ops.convert_to_numpy(latents_from_seeds(seeds, self.latent_dim, self.prior))
 
     def generate(
         self,
@@ -175,11 +190,11 @@ class Generative(Engine):
             raise InputError(f"truncation must be a finite number, got {truncation}")
         return np.full(count, truncation, "float32")
 
-    def export(self, filepath: PathLike, format: str | None = None, verbose: bool = False) -> Any:
-        """Writes the generator as a "saved_model" or as "tflite", and checks it: see `kgan.export.export`."""
+    def export(self, filepath: PathLike, format: str | None = None, verbose: bool = False, **options: Any) -> Any:
+        """Writes the generator as "saved_model", "tflite" or "onnx", and checks it: see `kgan.export.export`."""
         from kgan import export
 
-        result = export.export(self, filepath, format)
+        result = export.export(self, filepath, format, **options)
         if verbose:
             print(result)
         return result
@@ -196,7 +211,7 @@ class Generative(Engine):
         """`function(*arguments)`, a few rows at a time. They are padded to a few sizes, as each is compiled anew."""
         count = len(keras.tree.flatten(arguments)[0])
         largest = min(max(self.chunk_values // math.prod(self.signature.shape), 1), self.largest_chunk)
-        size = min(4 ** math.ceil(math.log(count, 4)), largest)
+        size = max(min(4 ** math.ceil(math.log(count, 4)), largest), SMALLEST_CHUNK)
         results = np.empty(0)
         for start in range(0, count, size):
             rows = np.minimum(np.arange(start, start + size), count - 1)

@@ -1,0 +1,66 @@
+"""Wide 3x3 convolutions, rewritten in standard ops that a CPU runs faster.
+
+A plain one becomes F(4x4, 3x3) of Lavin and Gray (2016), which has a quarter of the multiplications.
+"""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+TILE = 4
+POINTS = np.array([0, 1, -1, 0.5, -2])  # with infinity; these round less than 0, 1, -1, 2 and -2 do
+LEAST_CHANNELS = 64  # below this the transforms cost what they save
+LEAST_PIXELS = 1024  # below this, reading kernels that are four times the size does
+
+
+def suits(op: Any) -> bool:
+    """Whether this op is a convolution that `convolve` computes, and is large enough to gain."""
+    if op.type != "Conv2D" or op.get_attr("padding") != b"SAME":
+        return False
+    (_, height, width, channels), kernel = op.inputs[0].shape, op.inputs[1].shape
+    plain = {*op.get_attr("strides"), *op.get_attr("dilations")} == {1} and kernel[:3] == (3, 3, channels)
+    tiled = height and width and height % TILE == width % TILE == 0 and height * width >= LEAST_PIXELS
+    return bool(plain and tiled and min(kernel[2:]) >= LEAST_CHANNELS)
+
+
+def convolve(x: Any, kernel: np.ndarray) -> Any:
+    """Keeps the size. Each 6x6 patch is transformed, has its channels mixed point by point, and is taken back."""
+    (_, height, width, channels), filters, side = x.shape, kernel.shape[-1], TILE + 2
+    tiles = height * width // TILE**2
+    into = np.linalg.inv(_powers(side)).T
+    weights = np.tensordot(np.kron(_powers(3), _powers(3)), kernel.reshape(9, channels, filters), 1)
+
+    places = np.arange((height + 2) * (width + 2), dtype="int32").reshape(height + 2, width + 2)
+    patches = np.lib.stride_tricks.sliding_window_view(places, (side, side))[::TILE, ::TILE]
+    x = tf.reshape(tf.pad(x, [[0, 0], [1, 1], [1, 1], [0, 0]]), (-1, places.size, channels))
+    x = tf.reshape(tf.gather(x, patches.transpose(2, 3, 0, 1).ravel(), axis=1), (-1, side**2, tiles * channels))
+    x = tf.reshape(tf.matmul(np.kron(into, into).astype("float32"), x), (-1, side**2, tiles, channels))
+    y = tf.reshape(tf.matmul(x, weights.astype("float32")), (-1, side**2, tiles * filters))
+    y = tf.matmul(np.kron(_powers(TILE), _powers(TILE)).T.astype("float32"), y)
+    order = np.arange(height * width, dtype="int32").reshape(TILE, TILE, height // TILE, -1).transpose(2, 0, 3, 1)
+    y = tf.gather(tf.reshape(y, (-1, height * width, filters)), order.ravel(), axis=1)
+    return tf.reshape(y, (-1, height, width, filters))
+
+
+def suits_phases(op: Any) -> bool:
+    """Whether this op is a transposed convolution that `convolve_phases` computes."""
+    if op.type != "Conv2DBackpropInput" or op.get_attr("padding") != b"VALID" or op.get_attr("strides") != [1, 2, 2, 1]:
+        return False
+    kernel, source, result = op.inputs[1].shape, op.inputs[2].shape[1:3], op.outputs[0].shape[1:3]
+    doubled = None not in tuple(source) and list(result) == [2 * side + 1 for side in source]
+    return doubled and kernel[:2] == (3, 3) and min(kernel[2:]) >= LEAST_CHANNELS
+
+
+def convolve_phases(x: Any, kernel: np.ndarray) -> Any:
+    """A transposed convolution of stride 2 as four plain ones: for the even and the odd rows and columns."""
+    phases = []
+    for row, column in np.ndindex(2, 2):
+        taps = kernel[row::2, column::2][::-1, ::-1].swapaxes(2, 3)
+        phases.append(tf.nn.conv2d(x, taps, 1, [[0, 0], [1 - row, 1], [1 - column, 1], [0, 0]]))
+    return tf.nn.depth_to_space(tf.concat(phases, axis=-1), 2)[:, :-1, :-1]
+
+
+def _powers(count: int) -> np.ndarray:
+    """What evaluates a polynomial with so many coefficients at each point, and at infinity."""
+    return np.vstack([np.vander(POINTS, count, increasing=True), np.eye(count)[-1]])
