@@ -24,7 +24,8 @@ ARITHMETIC = (
 
 def write(subject: Subject, path: Path, precision: str) -> None:
     function = freeze(subject, for_int8=precision == "int8").get_concrete_function()
-    with tempfile.TemporaryDirectory() as folder:  # only a SavedModel gives the file a signature with names
+    # Only a SavedModel gives the file a signature with names.
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         tf.saved_model.save(tf.Module(), folder, signatures=function)
         converter = tf.lite.TFLiteConverter.from_saved_model(folder)
         converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS]
@@ -34,8 +35,7 @@ def write(subject: Subject, path: Path, precision: str) -> None:
         try:
             if precision == "int8" and any(op.type == "Rsqrt" for op in function.graph.get_operations()):
                 options = tf.lite.experimental.QuantizationDebugOptions(denylisted_ops=[x.upper() for x in ARITHMETIC])
-                with warnings.catch_warnings(action="ignore"):
-                    partly = tf.lite.experimental.QuantizationDebugger(converter=converter, debug_options=options)
+                partly = tf.lite.experimental.QuantizationDebugger(converter=converter, debug_options=options)
                 path.write_bytes(partly.get_nondebug_quantized_model())
             else:
                 path.write_bytes(converter.convert())
