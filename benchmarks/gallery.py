@@ -1,4 +1,4 @@
-"""Every preset, trained on Fashion-MNIST for two minutes on one core: a score and a strip of samples for each.
+"""The classic presets, trained on Fashion-MNIST for two minutes on one core: a score and a strip of samples for each.
 
 python -m benchmarks.gallery --out docs/images
 
@@ -39,7 +39,7 @@ def train(name: str, source: str, minutes: float, folder: Path) -> Path:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("presets", nargs="*", default=list(kgan.presets.PRESETS))
+    parser.add_argument("presets", nargs="*", default=list(OPTIONS))
     parser.add_argument("--data", default=machine.FASHION)
     parser.add_argument("--minutes", type=float, default=2)
     parser.add_argument("--out", type=Path, default=Path("gallery"))

@@ -1,13 +1,12 @@
 """Trains small versions of the style presets on a set of photos, then scores them and draws their samples.
 
-python -m benchmarks.style_gallery train stylegan2 --data flowers128.zip --out runs/gallery
+python -m benchmarks.style_gallery train stylegan2 --data flowers128.zip --minutes 8 --out runs/gallery
 python -m benchmarks.style_gallery score --data flowers128.zip --out runs/gallery
 
 The options shrink each paper to that budget, so the scores show that a preset learns, not how the papers rank.
 """
 
 import argparse
-import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,36 +15,33 @@ import kgan  # isort: skip
 import keras
 import numpy as np
 
-SMALL = {"width": 32, "channel_base": 512, "latent_dim": 64}
-STYLED = SMALL | {"mapping_depth": 2, "gamma": 0.05, "learning_rate": 4e-3}
-ALIAS_FREE = STYLED | {"width": 16, "channel_base": 384, "d_width": 32, "depth": 4, "d_learning_rate": 4e-3}
-FEW = STYLED | {"d_width": 48, "channel_base": 512, "d_channel_base": 512, "gamma": 0.002, "path_weight": 0.0}
-BATCH_SIZE = 16
-SNAPSHOT_KIMG = 40
-COUNT = 2000
+SMALL = {"width": 64, "latent_dim": 128}
+SECOND = SMALL | {"mapping_depth": 2, "gamma": 0.1, "learning_rate": 2.5e-3}
+FOR_A_CPU = {"width": 32, "channel_base": 512, "latent_dim": 64, "gamma": 0.05, "learning_rate": 4e-3}
+SNAPSHOT_KIMG = 100
+COUNT = 3600
 
 
 class Entry(NamedTuple):
     preset: str
     options: dict[str, Any]
-    kimg: float
     size: int = 32
+    precision: str = "float32"
     images: int | None = None  # trains on only so many, and keeps snapshots
+    batch_size: int = 32
 
 
 ENTRIES = {
-    "progan": Entry("progan", SMALL | {"stage_kimg": 5, "learning_rate": 4e-3}, 50),
-    "stylegan": Entry("stylegan", STYLED | {"stage_kimg": 6}, 44),
-    "stylegan2": Entry("stylegan2", STYLED, 50),
-    "stylegan3_t": Entry("stylegan3_t", ALIAS_FREE, 18),
-    "stylegan3_r": Entry(
-        "stylegan3_r", ALIAS_FREE | {"width": 12, "channel_base": 256, "d_channel_base": 384, "blur_kimg": 1}, 16
+    "progan": Entry("progan", SMALL | {"stage_kimg": 10, "learning_rate": 2e-3}),
+    "stylegan": Entry("stylegan", SECOND | {"stage_kimg": 12, "gamma": 0.3}),
+    "stylegan2": Entry("stylegan2", SECOND | FOR_A_CPU, batch_size=16),
+    "stylegan3_t": Entry("stylegan3_t", SECOND | {"depth": 6}, 32, "mixed_bfloat16"),
+    "stylegan3_r": Entry("stylegan3_r", SECOND | {"depth": 6, "blur_kimg": 5}, 32, "mixed_bfloat16"),
+    "r3gan": Entry("r3gan", {"width": 48, "horizon_kimg": 150, "learning_rate": 1e-3, "gamma": 0.2, "augment_p": 0.0}),
+    "few_plain": Entry("stylegan2", SECOND | {"gamma": 0.01, "path_weight": 0.0}, images=1000),
+    "few_ada": Entry(
+        "stylegan2", SECOND | {"gamma": 0.01, "path_weight": 0.0, "augment": "ada(speed=1e5)"}, images=1000
     ),
-    "r3gan": Entry(
-        "r3gan", {"width": 8, "horizon_kimg": 24, "learning_rate": 3e-3, "gamma": 0.1, "augment_p": 0.0}, 24
-    ),
-    "few_plain": Entry("stylegan2", FEW, 160, 16, images=1000),
-    "few_ada": Entry("stylegan2", FEW | {"augment": "ada(speed=1e5)"}, 160, 16, images=1000),
 }
 
 
@@ -71,29 +67,25 @@ def train(name: str, flags: argparse.Namespace) -> None:
     entry = ENTRIES[name]
     images = kgan.data.load(flags.data, entry.size)[:]
     images = images[np.random.default_rng(0).permutation(len(images))[: entry.images]]
+    keras.config.set_dtype_policy(entry.precision)
     gan = build(entry)
 
     def report(epoch: int, logs: dict[str, float]) -> None:
         kimg = int(gan.images_seen.numpy()) // 1000
-        print(
-            name,
-            kimg,
-            f"kimg in {time.process_time():.0f} s",
-            *(f"{key} {value:.3g}" for key, value in logs.items()),
-            flush=True,
-        )
+        print(name, kimg, "kimg", *(f"{key} {value:.3g}" for key, value in logs.items()), flush=True)
         if entry.images and kimg % SNAPSHOT_KIMG == 0:
             keep(gan, flags.out / f"{name}-{kimg}.npz")
 
-    callbacks = [kgan.callbacks.Budget(entry.kimg), keras.callbacks.LambdaCallback(on_epoch_end=report)]
-    gan.fit(images, batch_size=BATCH_SIZE, steps_per_epoch=625, epochs=2**31, callbacks=callbacks, verbose=0)
+    callbacks = [kgan.callbacks.Budget(flags.kimg, flags.minutes), keras.callbacks.LambdaCallback(on_epoch_end=report)]
+    gan.fit(images, batch_size=entry.batch_size, steps_per_epoch=625, epochs=2**31, callbacks=callbacks, verbose=0)
     keep(gan, flags.out / f"{name}.npz")
 
 
 def score(flags: argparse.Namespace) -> None:
-    """Each generator against the photos, at its own size. An untrained one shows where the scores start."""
+    """Each generator against all the photos, at its own size. An untrained one shows where the scores start."""
+    features = kgan.metrics.extractor("dinov2", weights=flags.weights)
     scorers = {
-        size: kgan.metrics.Scorer(kgan.data.load(flags.data, size), "classifier", "fid", count=COUNT, verbose=False)
+        size: kgan.metrics.Scorer(kgan.data.load(flags.data, size), features, "fid", count=COUNT, verbose=False)
         for size in {ENTRIES[name].size for name in flags.names}
     }
     for name in flags.names:
@@ -112,6 +104,9 @@ def main() -> None:
     parser.add_argument("names", nargs="*", default=list(ENTRIES))
     parser.add_argument("--data", required=True)
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--minutes", type=float, default=8)
+    parser.add_argument("--kimg", type=float)
+    parser.add_argument("--weights", help="DINOv2's file, instead of the published one")
     flags = parser.parse_args()
     flags.out.mkdir(parents=True, exist_ok=True)
     if flags.action == "score":

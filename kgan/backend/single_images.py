@@ -16,7 +16,7 @@ from kgan.backend.state import Tensor
 SMALL_MAP = 16  # positions
 
 
-def conv(x: Tensor, kernel: Tensor, strides: int, padding: str = "valid") -> Tensor:
+def conv(x: Tensor, kernel: Tensor, strides: int = 1, padding: str = "valid") -> Tensor:
     if not _is_affected(x):
         return ops.conv(x, kernel, strides, padding)
     _, height, width, channels = x.shape
@@ -27,7 +27,7 @@ def conv(x: Tensor, kernel: Tensor, strides: int, padding: str = "valid") -> Ten
     return ops.squeeze(ops.conv(*_deepened(x, kernel), (1, strides, strides), padding), 1)
 
 
-def conv_transpose(x: Tensor, kernel: Tensor, strides: int, padding: str = "valid") -> Tensor:
+def conv_transpose(x: Tensor, kernel: Tensor, strides: int = 1, padding: str = "valid") -> Tensor:
     if not _is_affected(x):
         return ops.conv_transpose(x, kernel, strides, padding)
     height, width, channels = 2 * x.shape[1], 2 * x.shape[2], x.shape[3]

@@ -7,6 +7,7 @@ from keras import ops
 
 from kgan import backend
 from kgan.backend import Tensor
+from kgan.backend.single_images import conv, conv_transpose
 from kgan.ops.activation import activate
 from kgan.ops.filters import BINOMIAL, downsample, fir, normalised, upsample
 
@@ -24,21 +25,21 @@ def convolve(
     kernel, size = ops.cast(kernel, x.dtype), kernel.shape[0]
     if resample is None:
         if padding == "full" and size > 1:
-            return ops.conv_transpose(x, _transposed(kernel[::-1, ::-1]), padding="valid")
-        return ops.conv(x, kernel, padding="same")
+            return conv_transpose(x, _transposed(kernel[::-1, ::-1]), padding="valid")
+        return conv(x, kernel, padding="same")
     if size == 1:
-        return upsample(ops.conv(x, kernel), taps) if resample == "up" else ops.conv(downsample(x, taps), kernel)
+        return upsample(conv(x, kernel), taps) if resample == "up" else conv(downsample(x, taps), kernel)
     if tuple(taps) == BOX:
         boxed = _summed_over_a_box(kernel)
         if resample == "up":
-            return ops.conv_transpose(x, _transposed(boxed[::-1, ::-1]), 2, "same")
-        return ops.conv(x, boxed / 4, 2, "same")
+            return conv_transpose(x, _transposed(boxed[::-1, ::-1]), 2, "same")
+        return conv(x, boxed / 4, 2, "same")
     if resample == "up":
         spare = len(taps) - size
-        x = ops.conv_transpose(x, _transposed(kernel), 2, "valid")
+        x = conv_transpose(x, _transposed(kernel), 2, "valid")
         return fir(x, 2 * normalised(taps), padding=(spare // 2 + 1, (spare + 1) // 2))
     spare = len(taps) + size - 3
-    return ops.conv(fir(x, normalised(taps), padding=((spare + 1) // 2, spare // 2)), kernel, 2)
+    return conv(fir(x, normalised(taps), padding=((spare + 1) // 2, spare // 2)), kernel, 2)
 
 
 def modulated_convolve(
@@ -67,13 +68,13 @@ def grouped_convolve(x: Tensor, kernel: Tensor) -> Tensor:
     """Convolves each group of channels on its own, keeping the size. A group has as many as the kernel takes in."""
     kernel, size = ops.cast(kernel, x.dtype), kernel.shape[2]
     groups = x.shape[-1] // size
-    if backend.GROUPED_CONVOLUTION or groups == 1:
+    if backend.GROUPED_CONVOLUTION:
         return ops.conv(x, kernel, padding="same")
     bundled = max(count for count in range(1, max(BUNDLE // size, 1) + 1) if groups % count == 0)
     own_group = np.kron(np.eye(bundled, dtype="float32"), np.ones((size, kernel.shape[3] // groups), "float32"))
     parts = zip(ops.split(x, groups // bundled, -1), ops.split(kernel, groups // bundled, -1), strict=True)
     mask = ops.cast(own_group, x.dtype)
-    return ops.concatenate([ops.conv(y, ops.tile(k, (1, 1, bundled, 1)) * mask, padding="same") for y, k in parts], -1)
+    return ops.concatenate([conv(y, ops.tile(k, (1, 1, bundled, 1)) * mask, padding="same") for y, k in parts], -1)
 
 
 def _transposed(kernel: Tensor) -> Tensor:
