@@ -91,7 +91,7 @@ def test_train_generate_evaluate_export(tmp_path, capsys):
     assert "was run" in capsys.readouterr().out
     kgan_command("evaluate run --data data.npz --features classifier --count 150 --json")
     score = json.loads(capsys.readouterr().out)
-    assert (score["features"], score["real_count"], score["fake_count"]) == ("classifier", 150, 150)
+    assert tuple(map(score["protocol"].get, ("features", "real_count", "fake_count"))) == ("classifier", 150, 150)
     assert score["fid"] > 0
 
 
@@ -128,6 +128,6 @@ def test_a_new_recipe_with_its_own_class(tmp_path):
 def test_demo(tmp_path):
     kgan_command("demo --out demo --kimg 0.064")
     assert Image.open("demo/samples.png").size == (302, 302)
-    assert json.loads((tmp_path / "demo/score.json").read_text())["real_count"] == 6000
+    assert json.loads((tmp_path / "demo/score.json").read_text())["protocol"]["real_count"] == 6000
     assert (tmp_path / "demo/saved_model/1/saved_model.pb").exists()
     assert (tmp_path / "demo/generator.tflite").exists()
