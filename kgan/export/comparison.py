@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,7 +25,7 @@ def compare(subject: Subject, run: Callable[..., np.ndarray], exact: bool) -> Co
     """An `exact` export needs only a few inputs, of two shapes. Rounding errors take more to measure."""
     many = int(np.clip(CHECKED_VALUES // math.prod(side or 256 for side in subject.shape), 4, 128))
     probes = [subject.probes(count) for count in ((3, 1) if exact else (many,))]
-    channels = subject.shape[-1] if subject.output == "images" else 1
+    channels: Any = subject.shape[-1] if subject.output == "images" else 1
     found = np.concatenate([_in_batches(subject, run, inputs).reshape(-1, channels) for inputs in probes])
     expected = np.concatenate([subject.expected(inputs).reshape(-1, channels) for inputs in probes])
     span = 2.0 if subject.output == "images" else float(np.ptp(expected)) or 1.0

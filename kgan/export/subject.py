@@ -123,7 +123,7 @@ def subject_of(model: Any, batch_size: int | None, winograd: bool, reverse: bool
     direction.check((*(side or 1 for side in size), direction.source_channels))
     subject = TranslatorSubject(model, batch_size, winograd, None, reverse, size)
     if examples is not None:
-        sides = tuple(side or subject.usual_side for side in size)
+        sides: Any = tuple(side or subject.usual_side for side in size)
         subject = dataclasses.replace(subject, examples=data.load(examples, sides, direction.source_channels))
     return subject
 

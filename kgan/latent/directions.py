@@ -120,7 +120,7 @@ def _in_order(layer: keras.Layer) -> Iterator[keras.Layer]:
 
 def _reads_latents(model: Generative, layer: keras.Layer) -> bool:
     """Whether it is a dense layer wide enough for the latents, which come first where a condition is joined on."""
-    shape = getattr(getattr(layer, "kernel", None), "shape", ())
+    shape: Any = getattr(getattr(layer, "kernel", None), "shape", ())
     sources = [x for node in layer._inbound_nodes for x in node.input_tensors]
     embeds = any(x is condition for x in sources for condition in declared_inputs(model.generator)[1:])
     return len(shape) == 2 and shape[0] >= model.latent_dim and not embeds

@@ -109,7 +109,7 @@ def _nearest_samples(model: Any, targets: np.ndarray, labels: np.ndarray | None,
     seeds = range(max(int(np.clip(CANDIDATE_VALUES // targets[0].size, 16, 1024)), count))
     nearest: dict[int, Codes] = {}
     kinds = np.zeros(len(targets)) if labels is None else np.unique(labels, axis=0, return_inverse=True)[1].ravel()
-    for rows in (np.flatnonzero(kinds == kind) for kind in np.unique(kinds)):
+    for rows in (np.flatnonzero(kinds == kind).tolist() for kind in np.unique(kinds)):
         candidates = sample(model, seeds, None if labels is None else labels[rows[:1]], space=space)
         examples = render(model, candidates).reshape(len(seeds), -1)
         lengths = np.einsum("ij,ij->i", examples, examples)

@@ -97,6 +97,7 @@ def layer_mask(model: Any, layers: Sequence[int]) -> np.ndarray:
 
 def _require_fit(model: Any, codes: Codes) -> None:
     space_of(model, codes.space)
+    expected: list[Any]
     if codes.space == "z":
         condition = (model.num_classes,) if model.num_classes else model.signature.condition_shape
         expected = [(model.latent_dim,), condition] if model.conditional else [(model.latent_dim,)]
