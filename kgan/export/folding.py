@@ -162,8 +162,6 @@ class _WinogradReplay(_Replay):
     def _run(self, op: Any, inputs: list[Any]) -> list[Any]:
         if winograd.suits(op) and tf.is_tensor(inputs[0]) and not tf.is_tensor(inputs[1]):
             return [winograd.convolve(*inputs)]
-        if winograd.suits_phases(op) and tf.is_tensor(inputs[2]) and not tf.is_tensor(inputs[1]):
-            return [winograd.convolve_phases(inputs[2], inputs[1])]
         return super()._run(op, inputs)
 
 

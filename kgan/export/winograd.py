@@ -1,7 +1,4 @@
-"""Wide 3x3 convolutions, rewritten in standard ops that a CPU runs faster.
-
-A plain one becomes F(4x4, 3x3) of Lavin and Gray (2016), which has a quarter of the multiplications.
-"""
+"""3x3 convolutions with a quarter of the multiplications: F(4x4, 3x3) of Lavin and Gray (2016), in standard ops."""
 
 from typing import Any
 
@@ -41,24 +38,6 @@ def convolve(x: Any, kernel: np.ndarray) -> Any:
     order = np.arange(height * width, dtype="int32").reshape(TILE, TILE, height // TILE, -1).transpose(2, 0, 3, 1)
     y = tf.gather(tf.reshape(y, (-1, height * width, filters)), order.ravel(), axis=1)
     return tf.reshape(y, (-1, height, width, filters))
-
-
-def suits_phases(op: Any) -> bool:
-    """Whether this op is a transposed convolution that `convolve_phases` computes."""
-    if op.type != "Conv2DBackpropInput" or op.get_attr("padding") != b"VALID" or op.get_attr("strides") != [1, 2, 2, 1]:
-        return False
-    kernel, source, result = op.inputs[1].shape, op.inputs[2].shape[1:3], op.outputs[0].shape[1:3]
-    doubled = None not in tuple(source) and list(result) == [2 * side + 1 for side in source]
-    return doubled and kernel[:2] == (3, 3) and min(kernel[2:]) >= LEAST_CHANNELS
-
-
-def convolve_phases(x: Any, kernel: np.ndarray) -> Any:
-    """A transposed convolution of stride 2 as four plain ones: for the even and the odd rows and columns."""
-    phases = []
-    for row, column in np.ndindex(2, 2):
-        taps = kernel[row::2, column::2][::-1, ::-1].swapaxes(2, 3)
-        phases.append(tf.nn.conv2d(x, taps, 1, [[0, 0], [1 - row, 1], [1 - column, 1], [0, 0]]))
-    return tf.nn.depth_to_space(tf.concat(phases, axis=-1), 2)[:, :-1, :-1]
 
 
 def _powers(count: int) -> np.ndarray:
