@@ -11,6 +11,8 @@ from kgan.runs import folder
 
 def require_same(devices: Devices, settings: dict[str, Any]) -> None:
     """Every worker refuses, if any was asked for something other than the chief was."""
+    if devices.workers == 1:
+        return
     chiefs = devices.decided(lambda: settings)
     for worker, row in enumerate(devices.gather([value != chiefs[name] for name, value in settings.items()])):
         if names := [name for name, differs in zip(settings, row, strict=True) if differs]:

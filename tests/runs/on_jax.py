@@ -9,12 +9,12 @@ import numpy as np
 import kgan
 from tests.helpers import assert_same, fix_latents, images, sequential_gan, sgd, state_of
 
-compiled = []
+compiled, compilations = [], []
 jit = jax.jit
 
 
 def recording_jit(function, **options):
-    """Keeps each step's compiled form, and its number of compilations."""
+    """Keeps each step that is called, with its arguments."""
     jitted = jit(function, **options)
     if function.__name__ != "placed":
         return jitted
@@ -31,18 +31,22 @@ def trained(scope, norm, fixed=False, **training):
     keras.utils.set_random_seed(0)
     with scope:
         gan = sequential_gan(norm=norm, average=False)
-        gan.compile(**sgd(), penalties=["r1"], **training)
+        gan.compile(**sgd(0.01), penalties=["r1(0.1)"], **training)
     if fixed:
         fix_latents(gan, images(64, (4,)))
+    compilations.clear()
     gan.fit(images(256), batch_size=64, verbose=0)
     step, arguments = compiled[-1]
-    assert step._cache_size() == 1
+    assert compilations.count(("/jax/core/compile/backend_compile_duration", "jit(placed)")) == 1
     return gan, step.lower(*arguments).compile()
 
 
 def main():
     devices = kgan.runs.find_devices()
     assert devices.describe() == "2 CPUs"
+    jax.monitoring.register_event_duration_secs_listener(
+        lambda event, _, fun_name=None, **__: compilations.append((event, fun_name))
+    )
     jax.jit = recording_jit
     one, alone = trained(contextlib.nullcontext(), norm=True)
     two, shared = trained(devices.scope(), norm=True, steps_per_execution=2)

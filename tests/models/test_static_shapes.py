@@ -1,0 +1,34 @@
+"""A TPU needs a step that XLA takes whole, with no dimension left open."""
+
+import re
+
+import pytest
+import tensorflow as tf
+
+from tests.presets import tiny
+
+
+class Lowered(Exception):
+    """Carries a step's HLO out before it is compiled, which takes far longer."""
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", ["fast", "wgan_gp", "unrolled", "progan", "stylegan2", "pix2pix", "cyclegan"])
+def test_a_step_with_every_phase_has_static_shapes(name, monkeypatch):
+    gan, make_function = tiny.build(name, jit_compile=True), tf.function
+    phases = gan.phases(0, 0) | gan.phases(0, 0, everything=True)
+    gan.phases = lambda *_: phases
+
+    def lowering(function, **options):
+        def lower(*arguments):
+            with tf.init_scope():
+                zeros = tf.nest.map_structure(lambda x: tf.zeros(x.shape, x.dtype), arguments)
+                raise Lowered(make_function(function, **options).experimental_get_compiler_ir(*zeros)("hlo"))
+
+        return lower if function.__name__ == "commit" else make_function(function, **options)
+
+    monkeypatch.setattr(tf, "function", lowering)
+    with pytest.raises(Lowered) as lowered:
+        tiny.fit(gan)
+    assert "ENTRY" in str(lowered.value)
+    assert not re.findall(r"<=\d+|[gs]et-dimension-size", str(lowered.value))
