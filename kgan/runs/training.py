@@ -110,7 +110,8 @@ def train(
         if saved := devices.decided(lambda: folder.read_settings(out)):
             _check_resume(saved, asked, out)
         shares = Execution(**execution).accumulation
-        settings = saved or _defaults(recipe, data, devices, shares) | asked | ({"loading": loading} if loading else {})
+        described = asked | ({"loading": loading} if loading else {})
+        settings: dict[str, Any] = saved or _defaults(recipe, data, devices, shares) | described
         settings["kimg"] = settings.get("kimg") if kimg is None else kimg
         unlimited = settings["kimg"] is None and minutes is None
         budget = Budget(getattr(recipe, "KIMG", DEFAULT_KIMG) if unlimited else settings["kimg"], minutes)
@@ -153,6 +154,8 @@ def _fit(model: Engine, batches: Batches, budget: Budget, callbacks: list[keras.
 def _synchronize(model: Engine) -> None:
     if keras.backend.backend() == "tensorflow":  # on JAX, every layer sees the whole batch as it is
         for layer in layers_of(model):
+            if getattr(layer, "batch_statistics", False):
+                raise InputError("pix2pix's batch norm can't be synchronised: leave that out, or set norm=instance")
             if hasattr(layer, "synchronized"):
                 layer.synchronized = True
 

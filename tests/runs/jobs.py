@@ -78,7 +78,9 @@ def indivisible(family):
         gan = sequential_gan(synchronized=True, **FAMILIES[family])
         gan.compile(**sgd(0.01), d_steps=1)
     else:
-        plain = {"StyleGAN": {"path_length": None, "penalties": ["r1"]}}.get(family, {})
+        plain = {"StyleGAN": {"path_length": None, "penalties": ["r1"]}, "Pix2Pix": {"norm": "instance"}}.get(
+            family, {}
+        )
         gan = tiny.build(FAMILIES[family], **sgd(0.01), **plain)
         gan.augmentations = ()
     for layer in layers_of(gan):

@@ -52,7 +52,7 @@ def main():
     two, shared = trained(devices.scope(), norm=True, steps_per_execution=2)
     assert_same(state_of(two), state_of(one), 2e-5)  # noise and batch statistics included
     assert all(len(variable.value.devices()) == 2 for variable in two.state_variables())
-    assert shared.cost_analysis()["flops"] < 0.55 * alone.cost_analysis()["flops"]
+    assert shared.cost_analysis()["flops"] < 0.65 * alone.cost_analysis()["flops"]  # updates are not shared
 
     whole, large = trained(contextlib.nullcontext(), norm=False, fixed=True)
     parts, small = trained(devices.scope(), norm=False, fixed=True, accumulation=4)
