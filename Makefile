@@ -23,10 +23,10 @@ lint: .venv/.dev
 	$(BIN)/pip install -q -e .
 	touch $@
 
-# TF-GAN is only an oracle: the tests run one file of it, and none of its dependencies.
+# These are only oracles, of which the tests run a file or two, so their dependencies are left out.
 .venv/.dev: .venv/.runtime
 	$(BIN)/pip install -q -e '.[dev]'
-	$(BIN)/pip install -q --no-deps tensorflow-gan==2.1.0
+	$(BIN)/pip install -q --no-deps tensorflow-gan==2.1.0 torch-fidelity==0.4.0 prdc==0.2 timm torchvision==0.28.0
 	touch $@
 
 # JAX with no TensorFlow beside it.

@@ -52,7 +52,6 @@ def draw_styles(gan: Any, photos: str, out: Path) -> None:
     save(list(np.array([[np.ones_like(top[0]), *top], *rows])), out / "mixing.png")
     real = kgan.data.load(photos, gan.signature.shape[:2])[np.arange(6) * 500]
     found = [latent.project(gan, real, space=space) for space in ("w", "w+")]
-    save([real, *(result.images for result in found)], out / "projection_w.png")
     print("PSNR of real photos in W and W+:", *(f"{result.psnr.mean():.1f}" for result in found))
 
 

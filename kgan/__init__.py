@@ -11,6 +11,7 @@ from kgan import (
     callbacks,
     data,
     export,
+    latent,
     layers,
     losses,
     metrics,
@@ -19,11 +20,12 @@ from kgan import (
     ops,
     presets,
     pretrained,
+    report,
     runs,
     schedules,
 )
 from kgan.errors import DivergenceError, ExportError, InputError
-from kgan.importing import import_stylegan
+from kgan.presets.importing import import_stylegan
 from kgan.runs import load
 from kgan.version import __version__
 
@@ -37,6 +39,7 @@ __all__ = [
     "data",
     "export",
     "import_stylegan",
+    "latent",
     "layers",
     "load",
     "losses",
@@ -46,6 +49,7 @@ __all__ = [
     "ops",
     "presets",
     "pretrained",
+    "report",
     "runs",
     "schedules",
 ]

@@ -39,7 +39,7 @@ def label_of(model: Any, text: str | None) -> str | int | None:
 
 def read_points(model: Any, texts: Sequence[str], flags: Namespace) -> Any:
     """The codes that these arguments stand for, in one space."""
-    import kgan.latent
+    import kgan
 
     parts = []
     for text in texts:
@@ -58,14 +58,14 @@ def read_points(model: Any, texts: Sequence[str], flags: Namespace) -> Any:
 
 
 def in_one_space(model: Any, parts: Sequence[Any]) -> list[Any]:
-    import kgan.latent
+    import kgan
 
     largest = max((part.space for part in parts), key=kgan.latent.SPACES.index)
     return [kgan.latent.to_space(model, part, largest) for part in parts]
 
 
 def project(model: Any, images: Any, flags: Namespace) -> Any:
-    import kgan.latent
+    import kgan
 
     def progress(share: float) -> None:
         if sys.stderr.isatty():
@@ -77,7 +77,7 @@ def project(model: Any, images: Any, flags: Namespace) -> Any:
 
 def require_picture(model: Any, out: str, suffixes: Sequence[str] = (".png",)) -> None:
     """Refuses, before any work, what could not be drawn."""
-    import kgan.latent
+    import kgan
 
     kgan.latent.spaces.space_of(model)
     if len(model.signature.shape) != 3:
@@ -87,13 +87,13 @@ def require_picture(model: Any, out: str, suffixes: Sequence[str] = (".png",)) -
 
 
 def require_room(model: Any, count: int) -> None:
-    import kgan.latent
+    import kgan
 
     if count > (most := MOST_VALUES // math.prod(model.signature.shape)):
         raise kgan.InputError(f"that would be {count:,} images, and one file holds at most {most:,} of this size")
 
 
 def save_sheet(images: Any, columns: int, out: str | Path) -> None:
-    import kgan.latent
+    import kgan
 
     kgan.data.save_image(kgan.data.grid(images, columns), Path(out).expanduser())

@@ -21,8 +21,6 @@ from kgan.models.steps import Batch
 from kgan.ops import PRIORS, latents_from_seeds, random_latents
 from kgan.schedules import Average
 
-SMALLEST_CHUNK = 2  # at batch 1, TensorFlow's convolutions can be 200 times slower: see `backend.single_images`
-
 
 class Generative(Engine):
     """Calling the model, `predict`, `generate` and every export run the averaged generator in float32.
@@ -40,6 +38,7 @@ class Generative(Engine):
 
     chunk_values = 2**20  # `generate` makes about this many output values at a time,
     largest_chunk = 256  # and at most this many examples
+    smallest_chunk = 2  # stock convolutions can be 200 times slower on one image: see `backend.single_images`
 
     def __init__(
         self,
@@ -211,7 +210,7 @@ class Generative(Engine):
         """`function(*arguments)`, a few rows at a time. They are padded to a few sizes, as each is compiled anew."""
         count = len(keras.tree.flatten(arguments)[0])
         largest = min(max(self.chunk_values // math.prod(self.signature.shape), 1), self.largest_chunk)
-        size = max(min(4 ** math.ceil(math.log(count, 4)), largest), SMALLEST_CHUNK)
+        size = max(min(4 ** math.ceil(math.log(count, 4)), largest), self.smallest_chunk)
         results = np.empty(0)
         for start in range(0, count, size):
             rows = np.minimum(np.arange(start, start + size), count - 1)

@@ -33,6 +33,7 @@ class StyleGAN(Growing):
 
     chunk_values = 2**18
     largest_chunk = 16
+    smallest_chunk = 1
 
     def __init__(self, generator: keras.Model, discriminator: keras.Model, **kwargs: Any) -> None:
         parts = {layer.name: layer for layer in generator.layers}

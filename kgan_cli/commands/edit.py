@@ -27,7 +27,7 @@ def declare(command: ArgumentParser) -> None:
 def run(flags: Namespace) -> None:
     import numpy as np
 
-    import kgan.latent
+    import kgan
 
     if bool(flags.having) != bool(flags.lacking):
         raise kgan.InputError("--with and --without go together")
@@ -46,7 +46,7 @@ def run(flags: Namespace) -> None:
 
 
 def _direction(model: Any, flags: Namespace) -> Any:
-    import kgan.latent
+    import kgan
 
     if flags.direction:
         return kgan.latent.Codes.load(flags.direction)

@@ -20,7 +20,7 @@ def declare(command: ArgumentParser) -> None:
 def run(flags: Namespace) -> None:
     import numpy as np
 
-    import kgan.latent
+    import kgan
 
     model, out = load_run(flags), Path(flags.out).expanduser()
     points.require_picture(model, flags.out, (".png", *kgan.latent.animation.SUFFIXES))

@@ -18,7 +18,7 @@ def declare(command: ArgumentParser) -> None:
 def run(flags: Namespace) -> None:
     import numpy as np
 
-    import kgan.latent
+    import kgan
 
     model = load_run(flags)
     points.require_picture(model, flags.out)

@@ -24,7 +24,7 @@ def run(flags: Namespace) -> None:
 
     import numpy as np
 
-    import kgan.latent
+    import kgan
 
     source, out = Path(flags.data).expanduser(), Path(flags.out).expanduser()
     model = load_run(flags)

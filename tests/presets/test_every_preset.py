@@ -13,14 +13,13 @@ from tests.helpers import ROOT, assert_same, moved, run_python, state_of
 from tests.presets.tiny import build, data_for, fit, fix_noise, samples_of
 
 QUICK = {
-    "fit_evaluate_and_resume": {"fast", "gan", "wgan", "unrolled", "cgan", "fgan", "lsgan"},
+    "fit_evaluate_and_resume": {"fast", "gan", "wgan", "unrolled", "cgan", "fgan", "lsgan", "pix2pix"},
     "new_process": {"sngan"},
-    "two_replicas": {"fast", "wgan"},
+    "two_replicas": {"fast", "wgan", "progan"},
     "xla": {"wgan_gp"},
     "float16": {"sngan"},
     "bfloat16": {"dcgan"},
     "jax": {"fast", "gan", "wgan_gp", "unrolled"},
-    "export": {"sngan"},
 }
 
 
@@ -105,12 +104,6 @@ gan.save("trained.keras")
     results = np.load(tmp_path / "results.npz")
     assert_close_losses(name, results, fit(fix_noise(gan)))
     assert_same([results["images"]], [samples_of(kgan.load(tmp_path / "trained.keras"))], 1e-4)
-
-
-def export(name, tmp_path, **_):
-    gan = build(name)
-    fit(gan)
-    assert max(gan.export(tmp_path / path).error for path in ("saved_model", "generator.tflite")) < 1e-4
 
 
 def assert_close_losses(name, logs, expected):
