@@ -55,5 +55,6 @@ def build(
         kgan.networks.patch_discriminator(image_shape, channels, width=width, norm=None, spectral_norm=True),
     )
     decay = kgan.schedules.LinearDecay(start=500 * horizon_kimg, end=1000 * horizon_kimg)
-    translator.compile(**{"decay": decay} | training)
+    settings: dict[str, Any] = {"decay": decay}
+    translator.compile(**settings | training)
     return translator

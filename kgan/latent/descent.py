@@ -11,7 +11,6 @@ from keras import ops
 from kgan import backend
 from kgan.backend import Tensor
 from kgan.latent.codes import Codes, concatenate
-from kgan.models.generative import SMALLEST_CHUNK
 
 PEAK_RATE = 0.4  # in standard deviations of the codes, as is the jitter
 JITTER = 0.05
@@ -34,6 +33,7 @@ class Descent:
         self.colouring = ((axes * deviations) @ axes.T).astype("float32")
         self.whitening = ((axes / deviations) @ axes.T).astype("float32")
         self.bound = 1.0 if population.space == "z" and model.prior == "uniform" else np.inf
+        self.smallest = model.smallest_chunk
         self.largest = int(np.clip(model.chunk_values // 4 // math.prod(model.signature.shape), 1, 256))
         self.embed = model.inference(functools.partial(_embedded, distance), key=("embed", distance))
         self.gradient = model.inference(functools.partial(_gradient, model, distance), key=("project", distance))
@@ -46,7 +46,7 @@ class Descent:
 
     def run(self, codes: Codes, targets: np.ndarray, steps: int) -> tuple[Codes, np.ndarray]:
         """The best codes that were met, and their losses. Each target has an equal run of `codes`, in turn."""
-        size = max(math.ceil(len(codes) / math.ceil(len(codes) / self.largest)), SMALLEST_CHUNK)
+        size = max(math.ceil(len(codes) / math.ceil(len(codes) / self.largest)), self.smallest)
         found, losses = [], []
         for start in range(0, len(codes), size):
             rows = np.minimum(np.arange(start, start + size), len(codes) - 1)  # padded, so that one shape is compiled

@@ -58,7 +58,7 @@ def shift_gap(images: np.ndarray, moved: np.ndarray, shift: np.ndarray) -> np.nd
         lags = whole + (np.arange(1) if whole == distance else np.arange(1 - LOBES, 1 + LOBES))
         weights = np.sinc(lags - distance) * np.sinc((lags - distance) / LOBES)
         kept = np.arange(max(lags[-1], 0), side + min(lags[0], 0))
-        images = sum(w * images.take(kept - lag, axis) for w, lag in zip(weights / weights.sum(), lags, strict=True))
+        images = np.average([images.take(kept - lag, axis) for lag in lags], axis=0, weights=weights)
         moved = moved.take(kept, axis)
     return moved - images
 

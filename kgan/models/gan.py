@@ -37,7 +37,7 @@ class GAN(Generative, Adversarial):
         self.d_player = Player(self, "d", [discriminator])
         self.players = (self.g_player, self.d_player)
 
-    def compile(  # type: ignore[override]
+    def compile(
         self,
         g_optimizer: Any = None,
         d_optimizer: Any = None,

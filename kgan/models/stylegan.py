@@ -49,9 +49,7 @@ class StyleGAN(Growing):
     def synthesis(self) -> keras.Model:
         return self.generator.get_layer("synthesis")
 
-    def compile(  # type: ignore[override]
-        self, *args: Any, mixing: float = 0.0, path_length: PathLength | None = None, **kwargs: Any
-    ) -> None:
+    def compile(self, *args: Any, mixing: float = 0.0, path_length: PathLength | None = None, **kwargs: Any) -> None:
         """`GAN.compile`, with the probability of `mixing` two latents' styles, and a `kgan.losses.PathLength`."""
         if not 0 <= mixing <= 1 or not isinstance(path_length, PathLength | None):
             raise InputError(f"mixing is a probability and path_length a PathLength, got {mixing} and {path_length!r}")
@@ -159,7 +157,7 @@ class StyleGAN(Growing):
         run = self.inference(functools.partial(self._controlled, noise), key=noise)
         return self.in_chunks(run, [styles, np.arange(seed, seed + len(styles), dtype="int32"), poses])
 
-    def generate(  # type: ignore[override]
+    def generate(
         self,
         count: int | None = None,
         *,

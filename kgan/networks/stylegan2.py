@@ -42,7 +42,7 @@ def stylegan2_generator(
     for level in range(count + 1):
         name, filters = f"b{4 * 2**level}", channels_at(level, width, channel_base)
         common: dict[str, Any] = {"clamp": clamp, "dtype": policy_at(count - level)}
-        active = common | {"noise": True, "activation": "leaky_relu", "output_gain": ROOT_2}
+        active: dict[str, Any] = common | {"noise": True, "activation": "leaky_relu", "output_gain": ROOT_2}
         if level:
             x = ModulatedConv2D(filters, upsample=True, name=f"{name}_conv0", **active)(x, styles[:, 2 * level - 1])
         x = ModulatedConv2D(filters, name=f"{name}_conv1", **active)(x, styles[:, 2 * level])
