@@ -19,13 +19,13 @@ def test_a_step_with_every_phase_has_static_shapes(name, monkeypatch):
     phases = gan.phases(0, 0) | gan.phases(0, 0, everything=True)
     gan.phases = lambda *_: phases
 
-    def lowering(function, **options):
+    def lowering(function=None, **options):
         def lower(*arguments):
             with tf.init_scope():
                 zeros = tf.nest.map_structure(lambda x: tf.zeros(x.shape, x.dtype), arguments)
                 raise Lowered(make_function(function, **options).experimental_get_compiler_ir(*zeros)("hlo"))
 
-        return lower if function.__name__ == "commit" else make_function(function, **options)
+        return lower if getattr(function, "__name__", "") == "commit" else make_function(function, **options)
 
     monkeypatch.setattr(tf, "function", lowering)
     with pytest.raises(Lowered) as lowered:
