@@ -19,7 +19,7 @@ SMALL = {"width": 64, "latent_dim": 128}
 SECOND = SMALL | {"mapping_depth": 2, "gamma": 0.1, "learning_rate": 2.5e-3}
 FOR_A_CPU = {"width": 32, "channel_base": 512, "latent_dim": 64, "gamma": 0.05, "learning_rate": 4e-3}
 SNAPSHOT_KIMG = 100
-COUNT = 3600
+COUNT = 2000
 
 
 class Entry(NamedTuple):
@@ -82,19 +82,21 @@ def train(name: str, flags: argparse.Namespace) -> None:
 
 
 def score(flags: argparse.Namespace) -> None:
-    """Each generator against all the photos, at its own size. An untrained one shows where the scores start."""
-    features = kgan.metrics.extractor("dinov2", weights=flags.weights)
+    """Each generator against all the photos, at its own size."""
     scorers = {
-        size: kgan.metrics.Scorer(kgan.data.load(flags.data, size), features, "fid", count=COUNT, verbose=False)
+        size: kgan.metrics.Scorer(
+            kgan.data.load(flags.data, size), flags.features, "fid", count=COUNT, weights=flags.weights
+        )
         for size in {ENTRIES[name].size for name in flags.names}
     }
+    for size, scorer in scorers.items():
+        print(f"untrained: {scorer(build(ENTRIES['stylegan2']._replace(size=size))).fid:.1f}")
     for name in flags.names:
         entry, paths = ENTRIES[name], [*sorted(flags.out.glob(f"{name}-*.npz")), flags.out / f"{name}.npz"]
         gan = build(entry)
-        print(f"{name}, untrained: {scorers[entry.size](gan).fid:.0f}")
         for path in paths:
             restore(gan, path)
-            print(f"{name}, {gan.images_seen.numpy() / 1000:.0f} kimg: {scorers[entry.size](gan).fid:.0f}", flush=True)
+            print(f"{name}, {gan.images_seen.numpy() / 1000:.0f} kimg: {scorers[entry.size](gan).fid:.1f}", flush=True)
         kgan.data.save_image(kgan.data.grid(gan.generate(24, seed=0), 12), flags.out / f"{name}.png")
 
 
@@ -106,7 +108,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--minutes", type=float, default=8)
     parser.add_argument("--kimg", type=float)
-    parser.add_argument("--weights", help="DINOv2's file, instead of the published one")
+    parser.add_argument("--features", default="classifier")
+    parser.add_argument("--weights", help="the extractor's file, instead of the published one")
     flags = parser.parse_args()
     flags.out.mkdir(parents=True, exist_ok=True)
     if flags.action == "score":

@@ -20,6 +20,8 @@ SPREAD_SAMPLES = 4096
 CANDIDATE_VALUES = 2**21  # the starting points are chosen among images of about this many values in all
 TRIAL_SHARE = 5  # each of several starting points gets this many times fewer steps, before the best one goes on
 
+OVERSHOOT = 8  # a generator with no tanh strays outside [-1, 1], but not as far as bytes reach
+
 
 @dataclasses.dataclass(frozen=True)
 class Projection:
@@ -83,6 +85,8 @@ def _fitted(images: Any, shape: tuple[int, ...]) -> np.ndarray:
     size, channels = (shape[0], shape[1]), shape[2]
     if not isinstance(images, str | os.PathLike):
         images = np.asarray(images)
+        if images.dtype.kind == "f" and images.size and np.abs(images).max() < OVERSHOOT:
+            images = images.clip(-1, 1)
         one = images.ndim == 2 or (images.ndim == 3 and images.shape[-1] <= max(channels, 4))
         images = images[None] if one else images
     elif str(images).lower().endswith(data.image_files.SUFFIXES + data.image_files.OTHER_SUFFIXES):

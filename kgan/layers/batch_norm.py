@@ -16,7 +16,8 @@ class BatchNorm(keras.layers.BatchNormalization):
         super().__init__(momentum=momentum, epsilon=epsilon, **kwargs)
 
     def call(self, x: Tensor, training: bool | None = None) -> Tensor:
-        plain_maps = ops.ndim(x) == 4 and self.axis in (-1, 3) and not self.synchronized and not self.renorm
+        shared = self.synchronized and keras.backend.backend() != "jax"  # there, one program sees the whole batch
+        plain_maps = ops.ndim(x) == 4 and self.axis in (-1, 3) and not shared and not self.renorm
         if not (training and self.trainable and plain_maps and self.variable_dtype == "float32"):
             return super().call(x, training=training)
         scale = self.gamma.value if self.scale else ops.ones(x.shape[-1:], "float32")

@@ -9,6 +9,7 @@ import keras
 import numpy as np
 from keras import ops
 
+from kgan import backend
 from kgan.backend import Tensor
 from kgan.errors import SEEDS, InputError, require_positive, require_seeds
 from kgan.files import PathLike
@@ -76,7 +77,7 @@ class Generative(Engine):
 
     def draw_latents(self, count: int) -> Tensor:
         """Fresh latents for a training step."""
-        return random_latents(count, self.latent_dim, self.prior, self.seed_generator)
+        return backend.spread(random_latents(count, self.latent_dim, self.prior, self.seed_generator))
 
     def sample(self, count: int, labels: Tensor | None = None) -> Tensor:
         """Examples from the live generator, in training mode."""

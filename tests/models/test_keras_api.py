@@ -29,7 +29,9 @@ def test_evaluate_changes_nothing_and_repeats():
     gan = compiled(penalties=["r1(every=4)", "lecam"], d_steps=3)
     before = state_of(gan)
     logs = gan.evaluate(images(20), batch_size=8, return_dict=True, verbose=0)
-    assert list(logs) == gan.metrics_names == ["d_loss", "g_loss", "lecam", "r1"]
+    assert (
+        list(logs) == gan.metrics_names == ["d_accuracy", "d_loss", "fake_score", "g_loss", "lecam", "r1", "real_score"]
+    )
     assert gan.evaluate(images(20), batch_size=8, verbose=0) == list(logs.values())
     assert gan.evaluate(kgan.data.load(images()), verbose=0) == gan.evaluate(images(), verbose=0)
     assert_same(state_of(gan), before)
