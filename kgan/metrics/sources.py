@@ -52,7 +52,9 @@ def generated(model: Any, count: int, seed: int, data: Any, inputs: Any = None) 
         if inputs is None and not hasattr(data, "sides"):
             raise InputError("a translator needs images to translate: score it on paired or unpaired data, or inputs")
         sources = stored(data if inputs is None else inputs, side=0).up_to(count, seed)
-        return Source(sources.count, lambda rows: model.translate(loading.pixels.to_unit_range(sources.read(rows))))
+        return Source(
+            sources.count, lambda rows: model.translate(loading.pixels.to_unit_range(sources.read(rows))).clip(-1, 1)
+        )
     require_seeds(seed, count)
     labels = asked = _labels(model, count, seed, data, inputs)
     names = getattr(data, "class_names", ())
@@ -61,9 +63,10 @@ def generated(model: Any, count: int, seed: int, data: Any, inputs: Any = None) 
 
     def read(rows: np.ndarray) -> np.ndarray:
         runs = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
-        return np.concatenate(
-            [model.generate(len(r), seed=seed + int(r[0]), labels=None if labels is None else labels[r]) for r in runs]
-        )
+        made = [
+            model.generate(len(r), seed=seed + int(r[0]), labels=None if labels is None else labels[r]) for r in runs
+        ]
+        return np.concatenate(made).clip(-1, 1)  # as in a file: a generator with no tanh strays outside
 
     return Source(count, read, labels, asked if model.num_classes else None)
 

@@ -178,3 +178,11 @@ def test_precision_beside_inception_is_in_vggs_features(tmp_path):
     scores = Scorer(REAL[:4], metrics="precision_recall,kid", weights=weights)(REAL[:4])
     assert scores.rows()[0][0] == "other-weights KID@4"
     assert scores.rows()[1:] == [("vgg16 precision", "1.000"), ("vgg16 recall", "1.000")]
+
+
+def test_a_generator_that_overshoots_is_scored_as_its_files_would_be():
+    gan = kgan.presets.stylegan2.build((8, 8, 3), width=4, latent_dim=4, mapping_depth=1)
+    images, flatten = gan.generate(8, seed=0), keras.Sequential([keras.Input((8, 8, 3)), keras.layers.Flatten()])
+    assert np.abs(images).max() > 1
+    scorer = kgan.metrics.Scorer(np.zeros((8, 8, 8, 3), "uint8"), flatten, "kid", count=8, cache=False, verbose=False)
+    assert scorer(gan).kid == pytest.approx(scorer(images.clip(-1, 1)).kid)
