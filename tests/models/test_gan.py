@@ -41,7 +41,7 @@ def r1(discriminator, real, gamma):
     ],
 )
 def test_steps_equal_a_plain_loop(optimizer, monkeypatch):
-    monkeypatch.setattr(kgan.backend.framework, "WORTH_FUSING", 0)
+    monkeypatch.setattr(kgan.backend.tensorflow_kernels, "WORTH_FUSING", 0)
     gan, real = sequential_gan(), images(8)
     g, d, g_optimizer, d_optimizer = copy_of(gan.generator), copy_of(gan.discriminator), optimizer(), optimizer()
     gan.compile(optimizer(), optimizer(), penalties=[kgan.losses.R1(2.0)])
