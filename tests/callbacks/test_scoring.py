@@ -40,8 +40,8 @@ def test_the_best_model_is_kept_across_resumes(tmp_path, capsys):
         assert (callback.best == best) == (count == 40)
     assert json.loads((tmp_path / "best.json").read_text())["protocol"]["fake_count"] == 30
 
-    gan.interrupted = True
-    assert "fid" not in fit(Scoring(scorer()), 1)
+    (budget := kgan.callbacks.Budget()).interrupt()
+    assert "fid" not in gan.fit(REAL, batch_size=16, callbacks=[budget, Scoring(scorer())], verbose=0).history
 
 
 def test_mistakes_come_before_the_first_step():
