@@ -86,7 +86,7 @@ def test_serialisation(make):
 
 
 def test_names_take_literal_arguments_only(tmp_path):
-    assert repr(losses.get_penalty("R1(0.5, every=4)")) == "R1(every=4, gamma=0.5)"
+    assert repr(losses.get_penalty("R1(0.5, every=4)")) == "R1(every=4, schedule=None, gamma=0.5)"
     for text in (f"hinge(open({str(tmp_path / 'x')!r}, 'w'))", "hinge(margin=2)", "hinge(", "hinge() + 1"):
         with pytest.raises(kgan.InputError, match="can't read the loss"):
             losses.get(text)
