@@ -22,6 +22,9 @@ def build(name, **options):
         options |= {"augment": "ada"} if name == "stylegan2" else {}
     options |= {key: value for key, value in small.items() if key in kgan.runs.options_of(preset)}
     gan = preset.build(SHAPE, 3 if name in CONDITIONAL else 0, **options)
+    if name == "stylegan":  # its constant starts flat, and normalising a flat map magnifies rounding a thousandfold
+        constant = next(x.value for x in layers_of(gan.generator) if isinstance(x, kgan.layers.LearnedConstant))
+        constant.assign(constant.numpy() + images(1, tuple(constant.shape))[0])
     if hasattr(gan, "d_steps") and gan.d_steps.steps > 2:
         gan.d_steps = kgan.schedules.CriticSteps(2)
     return gan
