@@ -27,7 +27,7 @@ STORAGE_TYPES = {
 }
 
 
-class Inert(dict):  # type: ignore[type-arg]
+class Inert(dict):
     """Stands in for any class or function that is not known. It only keeps the `arguments` and `state` it is given."""
 
     origin = ""
