@@ -99,6 +99,8 @@ def _gradient(model: Any, distance: Any, values: Tensor, conditions: list[Tensor
             images = model.infer_blended([values, *conditions])
         else:
             images = model.infer_images(ops.repeat(values, model.mapping.num_styles // values.shape[1], axis=1))
+        # Targets are clipped, so images are too. The gradient passes, or a pixel that overshot could never come back.
+        images += ops.stop_gradient(ops.clip(images, -1.0, 1.0) - images)
         return ops.sum(ops.square(_embedded(distance, images) - goal), axis=1)
 
     losses, pullback = backend.differentiate(losses_of, values)

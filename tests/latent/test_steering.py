@@ -71,7 +71,8 @@ def test_principal_axes_of_w_are_those_of_an_svd(style):
 @pytest.mark.full
 @pytest.mark.parametrize("name", [name for name in kgan.presets.PRESETS if name not in ("pix2pix", "cyclegan")])
 def test_every_generator_can_be_steered(name):
-    gan = tiny(name)
+    # At the tiny width, all of the MLP's ReLUs can be off.
+    gan = kgan.presets.gan.build((16, 16, 3), width=64, d_width=4) if name == "gan" else tiny(name)
     start = latent.sample(gan, [0, 1])
     images = latent.render(gan, latent.edit(gan, latent.interpolate(start, 2)[1], latent.sefa(gan, 1), [0, 1]))
     assert np.abs(images[0] - images[1]).max() > 1e-4
@@ -88,7 +89,7 @@ def test_projection_recovers_the_generators_own_images(fashion):
 def test_projection_into_w_with_a_perceptual_distance(space, style):
     class Edges(keras.Layer):
         def embed(self, images):
-            return keras.ops.reshape(images[:, 1:] - images[:, :-1], (len(images), -1)) / 16
+            return keras.ops.reshape(images[:, 1:] - images[:, :-1], (images.shape[0], -1)) / 16
 
     found = latent.project(style, style.generate(2, seed=50_000).clip(-1, 1), space=space, loss=Edges())
     assert found.codes.space == space
