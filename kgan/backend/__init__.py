@@ -13,10 +13,13 @@ GROUPED_CONVOLUTION = framework.GROUPED_CONVOLUTION
 Trainer = framework.Trainer
 batch_norm = framework.batch_norm
 chain = framework.chain
+conv = framework.conv
+conv_transpose = framework.conv_transpose
 elementwise = framework.elementwise
 fastest_precision = framework.fastest_precision
 find_devices = framework.find_devices
 fir = framework.fir
+full_float32 = framework.full_float32
 fused = framework.fused
 make_functional = framework.make_functional
 spread = framework.spread
@@ -31,12 +34,15 @@ __all__ = [
     "batch_norm",
     "chain",
     "compile_function",
+    "conv",
+    "conv_transpose",
     "current_scope",
     "differentiate",
     "elementwise",
     "fastest_precision",
     "find_devices",
     "fir",
+    "full_float32",
     "fused",
     "in_parts",
     "make_functional",

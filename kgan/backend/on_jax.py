@@ -13,6 +13,8 @@ from keras.src.backend.common.stateless_scope import in_stateless_scope
 from kgan.backend import jax_devices
 
 GROUPED_CONVOLUTION = True
+conv = keras.ops.conv
+conv_transpose = keras.ops.conv_transpose
 find_devices = jax_devices.find_devices
 
 
@@ -152,6 +154,11 @@ def batch_norm(x: Any, scale: Any, offset: Any, epsilon: float) -> tuple[Any, An
         mean,
         variance,
     )
+
+
+def full_float32() -> contextlib.AbstractContextManager[None]:
+    """Recent GPUs and TPUs multiply float32 with 10 bits or fewer unless they are told not to."""
+    return jax.default_matmul_precision("highest")
 
 
 def fastest_precision() -> str:

@@ -2,8 +2,7 @@
 
 import contextlib
 import operator
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import keras
@@ -11,9 +10,11 @@ import numpy as np
 import tensorflow as tf
 from keras.src.optimizers.base_optimizer import BaseOptimizer
 
-from kgan.backend import tensorflow_devices, tensorflow_kernels
+from kgan.backend import tensorflow_convolutions, tensorflow_devices, tensorflow_kernels
 
 GROUPED_CONVOLUTION = False  # on a CPU it has no gradient but through XLA, which is slow there
+conv = tensorflow_convolutions.conv
+conv_transpose = tensorflow_convolutions.conv_transpose
 elementwise = tensorflow_kernels.elementwise
 find_devices = tensorflow_devices.find_devices
 fir = tensorflow_kernels.fir
@@ -175,6 +176,17 @@ def batch_norm(x: Any, scale: Any, offset: Any, epsilon: float) -> tuple[Any, An
     return y, mean, sample_variance * (count - 1) / count
 
 
+@contextlib.contextmanager
+def full_float32() -> Iterator[None]:
+    """Recent GPUs multiply float32 with 10 bits unless they are told not to."""
+    allowed = tf.config.experimental.tensor_float_32_execution_enabled()
+    tf.config.experimental.enable_tensor_float_32_execution(False)
+    try:
+        yield
+    finally:
+        tf.config.experimental.enable_tensor_float_32_execution(allowed)
+
+
 def fastest_precision() -> str:
     """`mixed_bfloat16` where the hardware computes in it natively, and `float32` elsewhere."""
     if isinstance(tf.distribute.get_strategy(), tf.distribute.TPUStrategy):
@@ -182,6 +194,5 @@ def fastest_precision() -> str:
     elif gpus := tf.config.list_physical_devices("GPU"):
         native = tf.config.experimental.get_device_details(gpus[0]).get("compute_capability", (0, 0)) >= (8, 0)
     else:
-        cpuinfo = Path("/proc/cpuinfo")
-        native = cpuinfo.exists() and "avx512_bf16" in cpuinfo.read_text()
+        native = tensorflow_kernels.cpu_has("avx512_bf16")
     return "mixed_bfloat16" if native else "float32"

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -61,7 +62,7 @@ class _Kernel:
 def fir(x: Any, taps: np.ndarray, up: int, down: int, padding: Padding) -> Any | None:
     """`kgan.ops.fir` as depthwise convolutions, or None where the plain form is the one to use."""
     exporting = x.shape[0] is None  # TFLite has no transposed depthwise convolution
-    if (up > 1 and (exporting or down > 1)) or (_has_accelerator() and not exporting):
+    if (up > 1 and (exporting or down > 1)) or (has_accelerator() and not exporting):
         return None
     if taps.ndim == 2 or len(taps) <= 4:
         return _depthwise(x, taps if taps.ndim == 2 else np.outer(taps, taps), (up, up), down, padding)
@@ -114,5 +115,12 @@ def _pad_or_crop(x: Any, margins: np.ndarray) -> Any:
     return tf.pad(x, [[0, 0], *np.maximum(margins, 0).tolist(), [0, 0]]) if (margins > 0).any() else x
 
 
-def _has_accelerator() -> bool:
+@functools.cache
+def cpu_has(feature: str) -> bool:
+    """Whether Linux lists this feature of the processor. Elsewhere it is taken to be missing."""
+    cpuinfo = Path("/proc/cpuinfo")
+    return cpuinfo.exists() and feature in cpuinfo.read_text()
+
+
+def has_accelerator() -> bool:
     return any(device.device_type != "CPU" for device in tf.config.get_visible_devices())

@@ -9,6 +9,7 @@ from kgan.backend import Tensor
 from kgan.layers.base import Layer, Shape, register, resized
 from kgan.layers.norms import build_norm, normalise
 from kgan.layers.spectral_norm import maybe_spectral_norm
+from kgan.layers.stock_convolutions import Conv2D, Conv2DTranspose
 
 
 class _Block(Layer):
@@ -31,7 +32,7 @@ class _Block(Layer):
         self.spectral_norm = spectral_norm
 
     def build(self, x_shape: Shape, condition_shape: Shape | None = None) -> None:
-        convolution = (keras.layers.Conv2DTranspose if self.factor > 1 else keras.layers.Conv2D)(
+        convolution = (Conv2DTranspose if self.factor > 1 else Conv2D)(
             self.filters,
             self.kernel_size,
             strides=2,

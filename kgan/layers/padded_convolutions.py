@@ -5,8 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from kgan.backend import Tensor
-from kgan.backend.single_images import conv, conv_transpose
+from kgan.backend import Tensor, conv, conv_transpose
 from kgan.layers.base import Layer, Shape, register, resized
 from kgan.layers.reflection_padding import reflect
 
@@ -87,8 +86,11 @@ class PaddedConvTranspose(_Convolution):
     def convolve(self, x: Tensor) -> Tensor:
         if self.kernel_size % 2 == 0:
             return conv_transpose(x, self.kernel, 2, "same")
+        y = conv_transpose(x, self.kernel, 2)
+        if None not in tuple(x.shape):  # the gradient of this form copies rows, and that of the other single values
+            return ops.slice(y, (0, self.padding, self.padding, 0), self.compute_output_shape(x.shape))
         kept = slice(self.padding, 1 - self.padding or None)
-        return conv_transpose(x, self.kernel, 2)[:, kept, kept]
+        return y[:, kept, kept]
 
     def compute_output_shape(self, input_shape: Shape) -> Shape:
         return resized(input_shape, 2, self.filters)

@@ -9,15 +9,14 @@ from kgan.backend import Tensor
 from kgan.layers.base import Layer, Shape, register, resized
 from kgan.layers.norms import build_norm, normalise
 from kgan.layers.spectral_norm import maybe_spectral_norm
+from kgan.layers.stock_convolutions import Conv2D
 from kgan.ops import pool, repeat
 
 
 def _convolution(block: Any, channels: int, kernel_size: int) -> keras.layers.Layer:
     """Glorot uniform, with a gain of sqrt(2) on the residual path."""
     initializer = keras.initializers.VarianceScaling(2.0 if kernel_size > 1 else 1.0, "fan_avg", "uniform")
-    layer = keras.layers.Conv2D(
-        block.filters, kernel_size, padding="same", kernel_initializer=initializer, dtype=block.dtype_policy
-    )
+    layer = Conv2D(block.filters, kernel_size, padding="same", kernel_initializer=initializer, dtype=block.dtype_policy)
     layer = maybe_spectral_norm(layer, block.spectral_norm)
     layer.build((None, None, None, channels))
     return layer

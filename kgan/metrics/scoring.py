@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from kgan import data as loading
-from kgan.backend.exact import full_float32
+from kgan.backend import full_float32
 from kgan.data import ImageSet
 from kgan.errors import InputError, require_positive, require_seeds
 from kgan.files import PathLike

@@ -7,7 +7,7 @@ import numpy as np
 from keras import ops
 
 from kgan import backend
-from kgan.backend.exact import full_float32
+from kgan.backend import full_float32
 from kgan.errors import InputError, require_positive
 from kgan.metrics.perceptual import PerceptualDistance
 from kgan.metrics.progress import tracked

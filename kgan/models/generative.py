@@ -39,7 +39,7 @@ class Generative(Engine):
 
     chunk_values = 2**20  # `generate` makes about this many output values at a time,
     largest_chunk = 256  # and at most this many examples
-    smallest_chunk = 2  # stock convolutions can be 200 times slower on one image: see `backend.single_images`
+    smallest_chunk = 2  # stock convolutions can be 200 times slower on one image: see `backend.conv`
 
     def __init__(
         self,

@@ -6,8 +6,7 @@ import numpy as np
 from keras import ops
 
 from kgan import backend
-from kgan.backend import Tensor
-from kgan.backend.single_images import conv, conv_transpose
+from kgan.backend import Tensor, conv, conv_transpose
 from kgan.ops.activation import activate
 from kgan.ops.filters import BINOMIAL, downsample, fir, normalised, upsample
 

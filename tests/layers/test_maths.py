@@ -141,3 +141,10 @@ def test_spectral_norms_gradient_passes_through_the_singular_value(make, x, outp
     expected = slope(exact, [kernel.numpy()], direction, step=1e-2)
     assert float(loss) == pytest.approx(exact([kernel.numpy()]), rel=1e-4)
     assert dot([tape.gradient(loss, kernel)], direction) == pytest.approx(expected, rel=1e-2)
+
+
+def test_instance_norm_treats_a_training_batch_image_by_image():
+    layer, x = layers.InstanceNorm(affine=True), images(3, (5, 6, 4))
+    y = np.asarray(layer(x, training=True))
+    expected = (x - x.mean((1, 2), keepdims=True)) / np.sqrt(x.var((1, 2), keepdims=True) + 1e-5) * layer.scale.numpy()
+    np.testing.assert_allclose(y, expected, atol=1e-5)

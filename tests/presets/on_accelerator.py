@@ -9,7 +9,7 @@ import kgan  # isort: skip
 import keras
 import numpy as np
 
-from kgan.backend.exact import full_float32
+from kgan.backend import full_float32
 from tests.presets.tiny import build, fit, fix_noise, samples_of
 
 

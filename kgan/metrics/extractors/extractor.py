@@ -8,8 +8,7 @@ import numpy as np
 from keras import ops
 
 from kgan import backend
-from kgan.backend import Tensor
-from kgan.backend.exact import full_float32
+from kgan.backend import Tensor, full_float32
 from kgan.data import pixels
 from kgan.errors import InputError, require_image_range
 from kgan.metrics.extractors.resizing import RESIZES

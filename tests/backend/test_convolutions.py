@@ -1,0 +1,67 @@
+"""Every form of a convolution is the plain one, to second order."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+import tensorflow as tf
+from keras import ops
+
+from kgan import backend
+from kgan.backend import tensorflow_convolutions, winograd
+from tests.helpers import images
+
+CASES = [(3, 1), (4, 2), (4, 1), (3, 2), (5, 2), (7, 1), (1, 1), (2, 2)]
+
+
+def derivatives(convolve, x, kernel):
+    x, kernel = tf.constant(x), tf.constant(kernel)
+    with tf.GradientTape() as outer:
+        outer.watch([x, kernel])
+        with tf.GradientTape() as inner:
+            inner.watch([x, kernel])
+            y = convolve(x, kernel)
+            loss = tf.reduce_sum(tf.sin(y / 4))
+        first = inner.gradient(loss, [x, kernel])
+        penalty = sum(tf.reduce_sum(tf.square(gradient)) for gradient in first)
+    return [y, *first, *outer.gradient(penalty, [x, kernel])]
+
+
+def assert_close(found, expected):
+    for a, b in zip(found, expected, strict=True):
+        np.testing.assert_allclose(a, b, atol=5e-5 * np.abs(b).max())
+
+
+@pytest.mark.parametrize("name", ["conv", "conv_transpose"])
+@pytest.mark.parametrize("padding", ["same", "valid"])
+@pytest.mark.parametrize(("size", "stride"), CASES)
+def test_each_tile_gives_the_plain_result(name, padding, size, stride, monkeypatch):
+    x, kernel = images(2, (9, 12, 3)), images(size, (size, 3, 5) if name == "conv" else (size, 5, 3), seed=1)
+    expected = derivatives(lambda *given: getattr(ops, name)(*given, stride, padding), x, kernel)
+    cheapest, used = tensorflow_convolutions._cheapest.__wrapped__, []
+    monkeypatch.setattr(tensorflow_convolutions, "_direct_cost", lambda tiling: np.inf)
+    taps = -(-size // stride)
+    for tile in range(1, max(winograd.MOST_POINTS + 2 - taps, 2) if taps > 1 else 2):
+
+        def forced(*shapes, tile=tile):
+            used.append(tile)
+            return dataclasses.replace(cheapest(*shapes), tile=tile)
+
+        monkeypatch.setattr(tensorflow_convolutions, "_cheapest", forced)
+        assert_close(derivatives(lambda *given: getattr(backend, name)(*given, stride, padding), x, kernel), expected)
+        assert used[-1] == tile
+
+
+@pytest.mark.parametrize("name", ["conv", "conv_transpose"])
+@pytest.mark.parametrize(
+    ("shape", "size", "stride"),
+    [((1, 10, 12, 3), 3, 1), ((1, 5, 7, 3), 4, 2), ((1, 2, 2, 256), 4, 2), ((2, 16, 16, 128), 3, 1)],
+)
+def test_the_chosen_form_gives_the_plain_result(name, shape, size, stride):
+    x, kernel = images(shape[0], shape[1:]), images(size, (size, shape[3], shape[3]), seed=1) / shape[3] ** 0.5
+
+    def plain(x, kernel):  # on a doubled batch, since one image is slow
+        return getattr(ops, name)(tf.concat([x, x], 0), kernel, stride, "same")[: shape[0]]
+
+    found = derivatives(lambda *given: getattr(backend, name)(*given, stride, "same"), x, kernel)
+    assert_close(found, derivatives(plain, x, kernel))
