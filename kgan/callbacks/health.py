@@ -6,7 +6,6 @@ import keras
 import numpy as np
 
 from kgan import losses
-from kgan.callbacks.training_data import training_batches
 from kgan.errors import InputError
 from kgan.metrics import diversity
 from kgan.metrics.health import COLLAPSED_DIVERSITY, WARNINGS, WINNING_ACCURACY
@@ -40,7 +39,7 @@ class Health(keras.callbacks.Callback):
         self.since: dict[str, int] = {}
         self.warned: set[str] = set()
         self.translates = hasattr(self.model, "translate")
-        batches = training_batches(self.model)
+        batches = self.model.training_data
         if self.batch is None and batches is None:
             raise InputError("with a pipeline of your own, give Health some real data: Health(next(iter(dataset)))")
         first = self.batch or batches[0]

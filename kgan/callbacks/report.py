@@ -3,7 +3,6 @@ from typing import Any
 
 from kgan import report
 from kgan.callbacks.periodic import Periodic
-from kgan.callbacks.training_data import training_batches
 from kgan.files import PathLike
 
 
@@ -22,7 +21,7 @@ class Report(Periodic):
         self.seconds *= 1.1
 
     def on_train_end(self, logs: Any = None) -> None:
-        batches = training_batches(self.model)
+        batches = self.model.training_data
         if batches is not None and hasattr(self.model, "generate") and len(self.model.signature.shape) == 3:
             report.record_pixel_neighbours(self.folder, self.model, *batches.columns)
         super().on_train_end(logs)

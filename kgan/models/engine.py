@@ -10,6 +10,7 @@ import numpy as np
 
 from kgan import backend
 from kgan.backend import Scope, Tensor
+from kgan.batches import Batches
 from kgan.errors import SEEDS, DivergenceError, InputError, require_seeds
 from kgan.models.averaging import AveragedWeights
 from kgan.models.execution import Execution
@@ -122,6 +123,11 @@ class Engine(SafelySaved):
     def failing(self) -> bool:
         """Whether some player's latest update was skipped, other than to find its loss scale."""
         return any(player.failures.numpy() for player in self.players)
+
+    @property
+    def training_data(self) -> Batches | None:
+        """What the model is being fitted on, or None if that is a pipeline of the user's."""
+        return self._feed.batches
 
     def log(self, **values: Tensor) -> None:
         """Logs values that are no part of a loss. A term that `train_step` returns under the same name wins."""

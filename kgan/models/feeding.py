@@ -28,6 +28,10 @@ class Feed:
         self._started = False
         self._epoch_steps, self._served = 0, 0
 
+    @property
+    def batches(self) -> Batches | None:
+        return None if self._by_step is None else self._by_step.batches
+
     @contextlib.contextmanager
     def serving(self, x: Any, y: Any, batch_size: int | None, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
         """For the length of a `fit`. Yields the arguments to give to Keras's own."""
@@ -119,16 +123,16 @@ class _ByStep(keras.utils.PyDataset):
 
     def __init__(self, batches: Batches) -> None:
         super().__init__()
-        self._batches = batches
+        self.batches = batches
         self._worker = ThreadPoolExecutor(1)
         self._next: dict[tuple[int, int], Future[Batch]] = {}
 
     def __getitem__(self, index: int) -> Batch:
-        return self._batches[0]
+        return self.batches[0]
 
     def at_step(self, step: int, seed: int, ahead: int) -> Batch:
         wanted = [(step + offset, seed) for offset in range(ahead + 1)]
-        self._next = {key: self._next.get(key) or self._worker.submit(self._batches.at_step, *key) for key in wanted}
+        self._next = {key: self._next.get(key) or self._worker.submit(self.batches.at_step, *key) for key in wanted}
         return self._next.pop((step, seed)).result()
 
 
