@@ -1,5 +1,6 @@
 """The entry point: it turns a user's mistake into one line and a non-zero exit."""
 
+import gc
 import logging
 import os
 import sys
@@ -12,12 +13,10 @@ from kgan_cli.quiet import muted
 
 def main(argv: Sequence[str] | None = None) -> None:
     flags = arguments.parser().parse_args(argv)
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
-    with muted():
-        import kgan
+    if "kgan" not in sys.modules:
+        _start_frameworks()
+    import kgan
 
-        kgan.backend.fastest_precision()  # looks for devices, which is the other time that TensorFlow talks
     for name in ("tensorflow", "absl"):
         logging.getLogger(name).setLevel(logging.ERROR)
     try:
@@ -29,3 +28,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     except KeyboardInterrupt as stop:
         print(f"kgan: interrupted{f': {stop}' if str(stop) else ''}", file=sys.stderr)
         sys.exit(130)
+
+
+def _start_frameworks() -> None:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+    gc.disable()  # they make many lasting objects, which it would go through again and again, and at exit
+    with muted():
+        import kgan
+
+        kgan.backend.fastest_precision()  # looks for devices, which is the other time that TensorFlow talks
+    gc.freeze()
+    gc.enable()
