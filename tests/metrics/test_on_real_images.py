@@ -23,24 +23,41 @@ def check_damage(whole, features, real_count, count, noise):
     clean, dropped, noisy, copied = found.values()
     assert dropped.recall < clean.recall - 0.05 and dropped.precision > clean.precision - 0.05
     assert dropped.coverage < clean.coverage - 0.1
-    assert noisy.precision < clean.precision - 0.1 and noisy.density < clean.density - 0.1
     assert min(dropped.fid, noisy.fid) > clean.fid > copied.fid
     assert [scores.memorised for scores in found.values()] == [False, False, False, True]
     with pytest.warns(UserWarning, match="50 samples are few"):
         assert clean.fid < score(images[:50]).fid < np.inf
     with pytest.raises(kgan.InputError, match="at least"):
         score(images[:1])
+    return clean, noisy
 
 
 def test_on_clothes():
     whole = kgan.data.load(kgan.data.DEMO)
     classifier = kgan.metrics.Classifier(whole, steps=200)
     assert classifier.accuracy > 0.75
-    check_damage(whole, classifier, 2000, 800, noise=0.8)
+    clean, noisy = check_damage(whole, classifier, 2000, 800, noise=0.8)
+    assert noisy.precision < clean.precision - 0.1 and noisy.density < clean.density - 0.1
 
 
 @pytest.mark.full
-@pytest.mark.filterwarnings("ignore:100 samples are few")
 def test_on_cifar10(real_data):
-    pytest.importorskip("huggingface_hub")
-    check_damage(kgan.data.load(real_data / "cifar10.zip/test"), "dinov2", 150, 100, noise=0.4)
+    whole = kgan.data.load(real_data / "cifar10.zip/test")
+    check_damage(whole, kgan.metrics.Classifier(whole), 2000, 800, noise=0.8)
+
+
+@pytest.mark.full
+def test_noise_lowers_precision_on_cifar10_in_inceptions_features(real_data):
+    """The small classifier can't show it: it maps noisy photos into the thick of the real ones."""
+    whole, inception = kgan.data.load(real_data / "cifar10.zip/test"), kgan.metrics.extractor("inception_tv")
+    order = np.random.default_rng(0).permutation(len(whole))
+    real, images = inception(whole[order[:250]])["features"], whole[order[2000:2060]]
+    noise = np.random.default_rng(0).normal(size=images.shape).astype("float32")
+    clean, faint, strong = (
+        kgan.metrics.precision_recall(
+            real=real, fake=inception(np.clip(images + x * noise, -1, 1))["features"]
+        ).precision
+        for x in (0, 0.3, 0.8)
+    )
+    print(clean, faint, strong)
+    assert clean > faint + 0.2 and faint > strong + 0.2
