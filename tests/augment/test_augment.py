@@ -87,7 +87,7 @@ def test_p_follows_overfitting_and_stays_within_bounds():
 
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        rising = path([1] * 10, 400)
+        rising = path([1] * 10, 10_000)
     assert rising[100] == pytest.approx(100 * 50 / 10_000)
     assert max(rising) == rising[-1] == 1
     assert sum("reached 1" in str(warning.message) for warning in caught) == 1

@@ -188,3 +188,10 @@ def test_eager_and_xla_steps_equal_the_graph_step(mode):
         return state_of(gan)
 
     assert_same(train(**mode), train(), 1e-5)
+
+
+def test_xla_steps_draw_new_latents():
+    gan = sequential_gan(norm=False)
+    gan.compile(**sgd(0.0), jit_compile=True)
+    logs = gan.fit(images(8), batch_size=8, epochs=3, shuffle=False, verbose=0).history
+    assert len(set(logs["real_score"])) == 1 and len(set(logs["fake_score"])) == 3
