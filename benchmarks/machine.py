@@ -1,5 +1,6 @@
 import os
 import platform
+import resource
 from pathlib import Path
 
 FASHION = "/usr/share/datasets/fashion-mnist"
@@ -10,3 +11,8 @@ def describe() -> str:
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     name = next((line.partition(":")[2].strip() for line in lines if line.startswith("model name")), platform.machine())
     return f"{name}, {os.cpu_count()} cores"
+
+
+def peak_gigabytes() -> float:
+    """This process's, on Linux."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9

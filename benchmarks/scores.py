@@ -9,7 +9,6 @@ the canonical file's format. Speed doesn't depend on their values.
 
 import argparse
 import multiprocessing
-import resource
 import tempfile
 import time
 from collections.abc import Callable
@@ -94,8 +93,9 @@ def write_images(source: str, count: int, folder: Path) -> None:
 
 def measured(contender: Callable[..., Result], *arguments: Any) -> str:
     seconds, values = contender(*arguments)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
-    cost = f"{seconds:.1f} s ({time.process_time():.0f} s of CPU, with imports), {peak:.2f} GB at most"
+    cost = (
+        f"{seconds:.1f} s ({time.process_time():.0f} s of CPU, with imports), {machine.peak_gigabytes():.2f} GB at most"
+    )
     return f"{cost}; " + ", ".join(f"{key} {value:.6g}" for key, value in values.items())
 
 

@@ -1,84 +1,86 @@
-"""One DCGAN training step through `fit`, beside PyTorch. The contenders take turns, and each gets its median.
+"""One training step through `fit`, beside the same networks and updates in PyTorch.
 
-python -m benchmarks.step_time
+python -m benchmarks.step_time [main|other|generators|gpu] [--presets NAME ...] [--peer COMMAND]
+
+Each contender has a process of its own. They take turns, and each gets its median. A StyleGAN's figure is the mean of
+one cycle of 16 steps, so the lazy penalties are in it. NVIDIA's code can't be shipped here: `--peer` names a command of
+yours that is given each StyleGAN case as JSON, runs it, and prints {"ms": ..., "gigabytes": ...}.
 """
 
 import argparse
-import functools
+import contextlib
+import dataclasses
+import json
+import os
+import shlex
 import statistics
+import subprocess
 import time
 from collections.abc import Callable
 from typing import Any
 
-import kgan  # isort: skip
-import keras
-import numpy as np
-import torch
-
 from benchmarks import machine
+from benchmarks.arithmetic import floor_seconds
 from benchmarks.cores import own_process
-from benchmarks.torch_dcgan import TorchDCGAN
+from benchmarks.step_cases import TABLES, Case, Run, with_kgan, with_torch
 
 ROUNDS = 3
+_prepared: list[Run] = []  # in each contender's process
 
 
-def with_kgan(images: np.ndarray, batch_size: int, policy: str) -> Callable[[], object]:
-    keras.config.set_dtype_policy(policy)
-    gan = kgan.presets.dcgan.build(images.shape[1:])
-    return lambda: gan.fit(images, batch_size=batch_size, verbose=0)
+def one_round(make: Callable[..., Run], case: Case, *options: Any) -> tuple[float, float]:
+    """Milliseconds a step, and the process's peak memory so far."""
+    if not _prepared:
+        _prepared.append(make(case, *options))
+    start = time.perf_counter()
+    _prepared[0]()
+    return 1000 * (time.perf_counter() - start) / case.steps, machine.peak_gigabytes()
 
 
-def with_torch(images: np.ndarray, batch_size: int, tuned: bool, bfloat16: bool, device: str) -> Callable[[], object]:
-    model = TorchDCGAN(images.shape[1], images.shape[3], tuned=tuned, bfloat16=bfloat16, device=device)
-    batches = torch.from_numpy(images).permute(0, 3, 1, 2).contiguous(memory_format=model.layout).split(batch_size)
-
-    def run() -> None:
-        for batch in batches:
-            model.step(batch)
-        next(model.generator.parameters()).sum().item()  # waits for an accelerator to finish
-
-    return run
-
-
-@functools.cache
-def _prepared(
-    make: Callable[..., Callable[[], object]], size: int, batch_size: int, steps: int, *options: object
-) -> Any:
-    images = np.random.default_rng(0).uniform(-1, 1, (steps * batch_size, size, size, 3)).astype("float32")
-    return make(images, batch_size, *options)
-
-
-def seconds_of(*contender: Any) -> float:
-    run, start = _prepared(*contender), time.perf_counter()
-    run()
-    return time.perf_counter() - start
+def compare(case: Case, flags: argparse.Namespace) -> dict[str, tuple[float, float]]:
+    contenders: dict[str, tuple[Any, ...]] = {}
+    if not case.is_style:
+        contenders["PyTorch as usually written"] = (with_torch, case, False, False, flags.device)
+    for bfloat16 in (False, True)[: 1 + flags.bfloat16]:
+        if not case.is_style:
+            contenders["PyTorch tuned" + ", bfloat16" * bfloat16] = (with_torch, case, bfloat16, True, flags.device)
+        contenders["kgan" + ", bfloat16" * bfloat16] = (with_kgan, case, bfloat16)
+    with contextlib.ExitStack() as stack:
+        processes = {name: stack.enter_context(own_process()) for name in contenders}
+        rounds = [
+            {name: processes[name].submit(one_round, *job).result() for name, job in contenders.items()}
+            for _ in range(1 if case.is_style and not case.generator else ROUNDS)
+        ]
+    results = {name: (statistics.median(r[name][0] for r in rounds), rounds[-1][name][1]) for name in contenders}
+    if case.is_style and flags.peer:
+        printed = subprocess.check_output([*shlex.split(flags.peer), json.dumps(dataclasses.asdict(case))])
+        official = json.loads(printed.splitlines()[-1])
+        results = {"official": (official["ms"], official["gigabytes"])} | results
+    return results
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", type=int, default=64, choices=[16, 32, 64])
-    parser.add_argument("--batch_size", type=int, default=64)
-    parser.add_argument("--steps", type=int, default=6)
-    parser.add_argument("--device", default="cpu", help="PyTorch's; Keras takes an accelerator if it has one")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("table", nargs="?", default="main", choices=list(TABLES))
+    parser.add_argument("--presets", nargs="+", help="only these rows")
+    parser.add_argument("--peer", metavar="COMMAND")
+    parser.add_argument("--bfloat16", action="store_true", help="time that too")
     flags = parser.parse_args()
-    size = (flags.size, flags.batch_size, flags.steps)
-    contenders: dict[str, tuple[Any, ...]] = {
-        "PyTorch as usually written, float32": (with_torch, *size, False, False, flags.device),
-        "PyTorch tuned, float32": (with_torch, *size, True, False, flags.device),
-        "kgan, float32": (with_kgan, *size, "float32"),
-    }
-    if kgan.backend.fastest_precision() == "mixed_bfloat16":
-        contenders["PyTorch tuned, bfloat16"] = (with_torch, *size, True, True, flags.device)
-        contenders["kgan, bfloat16"] = (with_kgan, *size, "mixed_bfloat16")
-    processes = {name: own_process() for name in contenders}
-    times: dict[str, list[float]] = {name: [] for name in contenders}
-    for _ in range(1 + ROUNDS):
-        for name, contender in contenders.items():
-            times[name].append(processes[name].submit(seconds_of, *contender).result() / flags.steps)
-    medians = {name: statistics.median(rounds[1:]) for name, rounds in times.items()}  # the first round compiles
-    print(f"{machine.describe()}; {flags.size} px, batch {flags.batch_size}; PyTorch {torch.__version__}")
-    for name, seconds in medians.items():
-        print(f"{name:<38}{seconds * 1000:7.1f} ms  {next(iter(medians.values())) / seconds:.2f}x")
+    flags.device = "cuda" if flags.table == "gpu" else "cpu"
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the contenders share the card
+    print(f"{machine.describe()}; {flags.device}; Keras on {os.environ.get('KERAS_BACKEND', 'tensorflow')}")
+    for case in TABLES[flags.table]:
+        if flags.presets and case.preset not in flags.presets:
+            continue
+        results, floor = compare(case, flags), ""
+        if flags.table in ("main", "other"):
+            with own_process() as process:
+                floor = f"; float32 floor {1000 * process.submit(floor_seconds, case).result():.0f} ms"
+        print(f"{case}{floor}")
+        for name, (ms, gigabytes) in results.items():
+            print(
+                f"  {name:<28}{ms:9.1f} ms {next(iter(results.values()))[0] / ms:6.2f}x {gigabytes:6.2f} GB", flush=True
+            )
 
 
 if __name__ == "__main__":

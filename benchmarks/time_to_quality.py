@@ -1,73 +1,134 @@
-"""How soon `kgan train`, with its defaults, reaches the score that the PyTorch DCGAN has after ten minutes.
+"""How soon `kgan train`, with its defaults, reaches the score of the standard PyTorch DCGAN.
 
-python -m benchmarks.time_to_quality
+python -m benchmarks.time_to_quality --data FOLDER [--tasks fashion cifar flowers] [--one_core]
 
-kgan's clock starts with its process, so it includes importing, loading data, compiling, grids and checkpoints.
-The baseline's clock covers only its training loop. It trains on images padded to 32 pixels, which are cropped back
-without loss, and gets the better of its scores with running and with batch statistics.
+FOLDER has cifar10.zip and flowers128.zip. kgan's clock starts with its process, so it includes importing, loading data,
+compiling, grids and checkpoints. The baseline's clock covers only its training loop. It gets the better of its scores
+with running and with batch statistics. What has been trained stays in `--out`, and is not trained again.
 """
 
 import argparse
+import dataclasses
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
-import kgan  # isort: skip
 import numpy as np
-import torch
+import psutil
 
 from benchmarks import machine
-from benchmarks.cores import own_process
-from benchmarks.torch_dcgan import TorchDCGAN
+from benchmarks.cores import one_core_each, own_process
+
+SEEDS = range(3)
+SAMPLES = 5000
 
 
-def baseline(source: str, seconds: float) -> tuple[int, list[np.ndarray]]:
-    """The images seen, and samples made with running and with batch statistics."""
-    data = kgan.data.load(source)
-    margin = (32 - data.shape[0]) // 2
+@dataclasses.dataclass(frozen=True)
+class Task:
+    name: str
+    source: str
+    size: int
+    baseline_seconds: float
+    seconds: float
+
+
+def tasks_in(folder: Path) -> list[Task]:
+    return [
+        Task("fashion", machine.FASHION, 28, 600, 75),
+        Task("cifar", str(folder / "cifar10.zip/train"), 32, 1200, 300),
+        Task("flowers", str(folder / "flowers128.zip"), 64, 1200, 300),
+    ]
+
+
+def train_baseline(task: Task, out: Path, one_core: bool) -> None:
+    """It takes powers of two, so other images are padded, and cropped back without loss."""
+    import kgan  # isort: skip
+    import torch
+
+    from benchmarks.torch_dcgan import TorchDCGAN
+
+    images, size = kgan.data.load(task.source, size=task.size)[:], 1 << (task.size - 1).bit_length()
+    margin = (size - task.size) // 2
     torch.manual_seed(0)
-    model = TorchDCGAN(32, data.shape[2])
-    seen = model.train(np.pad(data[:], ((0, 0), (margin,) * 2, (margin,) * 2, (0, 0)), constant_values=-1), seconds)
-    inner = slice(margin, 32 - margin)
-    return seen, [model.generate(10_000, batch)[:, inner, inner] for batch in (False, True)]
+    torch.set_num_threads(len(psutil.Process().cpu_affinity()))
+    model, inner = TorchDCGAN(size, images.shape[3]), slice(margin, size - margin)
+    images = np.pad(images, ((0, 0), (margin,) * 2, (margin,) * 2, (0, 0)), constant_values=-1)
+    seen = model.train(images, task.baseline_seconds, time.process_time if one_core else time.perf_counter)
+    samples = [kgan.data.pixels.to_bytes(model.generate(SAMPLES, batch)[:, inner, inner]) for batch in (False, True)]
+    np.savez(out, seen=seen, samples=samples)
 
 
-def checkpoints(source: str, seed: int, seconds: float, folder: Path) -> dict[float, Path]:
-    """Runs the command for `seconds`, and keeps a copy of each checkpoint under the time at which it appeared."""
-    flags = ["--data", source, "--out", str(folder / "run"), "--seed", str(seed), "--checkpoint_seconds", "10"]
-    start, model, latest, copies = time.perf_counter(), folder / "run" / "model.keras", 0, {}
-    with subprocess.Popen([sys.executable, "-m", "kgan_cli", "train", *flags], stderr=subprocess.DEVNULL) as process:
-        while (now := time.perf_counter() - start) < seconds and process.poll() is None:
+def train_kgan(task: Task, out: Path, one_core: bool, seed: int) -> None:
+    """Keeps a copy of each checkpoint under the time at which it appeared."""
+    flags = {"data": task.source, "size": task.size, "out": out / "run", "seed": seed}
+    flags["checkpoint_seconds"] = task.seconds / 10
+    command = [sys.executable, "-m", "kgan_cli", "train", *(f"--{name}={value}" for name, value in flags.items())]
+    start, model, latest = time.perf_counter(), out / "run" / "model.keras", 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        while (now := sum(process.cpu_times()[:2]) if one_core else time.perf_counter() - start) < task.seconds:
+            if process.poll() is not None:
+                raise RuntimeError(f"{' '.join(command)} failed")
             if model.exists() and model.stat().st_mtime_ns != latest:
                 latest = model.stat().st_mtime_ns
-                copies[now] = shutil.copy(model, folder / f"{now:.0f}.keras")
+                shutil.copy(model, out / f"{now:.0f}.keras")
             time.sleep(0.25)
         process.kill()
-    return {when: Path(path) for when, path in copies.items()}
+
+
+def train(task: Task, out: Path, one_core: bool, seed: int | None) -> None:
+    if seed is None:
+        train_baseline(task, out, one_core)
+    else:
+        train_kgan(task, out, one_core, seed)
+
+
+def report(task: Task, out: Path, axes: Any) -> None:
+    import kgan
+
+    data, saved = kgan.data.load(task.source, size=task.size), np.load(out / f"{task.name}.npz")
+    judge = kgan.metrics.Scorer(data, "classifier", "fid,precision_recall", count=SAMPLES, verbose=False)
+    target = min(map(judge, saved["samples"]), key=lambda scores: scores.fid)
+    print(f"{task.name}: DCGAN, {saved['seen'] / 1000:.0f} kimg: {target.fid:.2f}, recall {target.recall:.2f}")
+    axes.axhline(target.fid, color="black", linestyle="--", label=f"DCGAN at {task.baseline_seconds:.0f} s")
+    for seed in SEEDS:
+        paths = sorted((int(path.stem), path) for path in (out / f"{task.name}{seed}").glob("*.keras"))
+        curve = {when: judge(kgan.load(path)) for when, path in paths}
+        below = [when for when in curve if all(x.fid <= target.fid for later, x in curve.items() if later >= when)]
+        verdict = f"below it from {below[0]} s" if below else "did not stay below it"
+        print(f"  seed {seed}: {verdict};", ", ".join(f"{t} s {x.fid:.2f} ({x.recall:.2f})" for t, x in curve.items()))
+        axes.plot(list(curve), [scores.fid for scores in curve.values()], marker=".", label=f"fast, seed {seed}")
+    axes.set(title=task.name, xlabel="seconds", ylabel="classifier FID", yscale="log", xlim=(0, task.seconds))
+    axes.legend()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", default=machine.FASHION, help="labelled images of 28 or 32 pixels")
-    parser.add_argument("--baseline_seconds", type=float, default=600)
-    parser.add_argument("--seconds", type=float, default=70)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--data", type=Path, default=Path())
+    parser.add_argument("--tasks", nargs="+", default=[task.name for task in tasks_in(Path())])
+    parser.add_argument("--out", type=Path, default=Path("runs/time_to_quality"))
+    parser.add_argument("--one_core", action="store_true", help="for each, side by side, timed by its CPU time")
     flags = parser.parse_args()
-    print(machine.describe())
-    with own_process() as process:
-        seen, samples = process.submit(baseline, flags.data, flags.baseline_seconds).result()
-    judge = kgan.metrics.Scorer(flags.data, "classifier", "fid", verbose=False)
-    target = min(judge(images).fid for images in samples)
-    print(f"PyTorch DCGAN, {flags.baseline_seconds:.0f} s, {seen / 1000:.0f} kimg: {target:.2f}")
-    for seed in range(3):
-        with tempfile.TemporaryDirectory() as folder:
-            saved = checkpoints(flags.data, seed, flags.seconds, Path(folder))
-            curve = {when: judge(kgan.load(path)).fid for when, path in saved.items()}
-        reached = [when for when in curve if all(score <= target for later, score in curve.items() if later >= when)]
-        verdict = f"below it from {reached[0]:.0f} s" if reached else "did not stay below it"
-        print(f"seed {seed}: {verdict};", ", ".join(f"{when:.0f} s {score:.2f}" for when, score in curve.items()))
+    tasks = [task for task in tasks_in(flags.data) if task.name in flags.tasks]
+    flags.out.mkdir(parents=True, exist_ok=True)
+    jobs: list[tuple[Any, ...]] = [(task, flags.out / f"{task.name}.npz", flags.one_core, None) for task in tasks]
+    jobs += [(task, flags.out / f"{task.name}{seed}", flags.one_core, seed) for task in tasks for seed in SEEDS]
+    jobs = [job for job in jobs if not job[1].exists()]
+    if flags.one_core and jobs:
+        list(one_core_each(train, jobs))
+    for job in [] if flags.one_core else jobs:
+        with own_process() as process:
+            process.submit(train, *job).result()
+
+    from matplotlib.figure import Figure
+
+    print(machine.describe() + "; one core each" * flags.one_core)
+    figure = Figure((3.6 * len(tasks), 3), layout="constrained")
+    for task, axes in zip(tasks, figure.subplots(1, len(tasks), squeeze=False)[0], strict=True):
+        report(task, flags.out, axes)
+    figure.savefig(flags.out / "time_to_quality.png", dpi=90)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The PyTorch baseline: DCGAN in its common form, with the usual alternating update."""
 
-import time
+import itertools
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -9,28 +10,32 @@ from torch import nn
 LATENT_DIM = 100
 
 
+def widths_of(size: int, width: int) -> list[int]:
+    return [width * min(2**level, 8) for level in range(size.bit_length() - 3)]
+
+
 def build_generator(size: int, channels: int, width: int) -> nn.Sequential:
-    features = width * size // 8
-    layers: list[nn.Module] = [nn.ConvTranspose2d(LATENT_DIM, features, 4, bias=False)]
-    while True:
-        layers += [nn.BatchNorm2d(features), nn.ReLU(inplace=True)]
-        if features == width:
-            return nn.Sequential(*layers, nn.ConvTranspose2d(width, channels, 4, 2, 1, bias=False), nn.Tanh())
-        layers.append(nn.ConvTranspose2d(features, features // 2, 4, 2, 1, bias=False))
-        features //= 2
+    widths = widths_of(size, width)[::-1]
+    layers: list[nn.Module] = [nn.ConvTranspose2d(LATENT_DIM, widths[0], 4, bias=False)]
+    for before, after in itertools.pairwise([*widths, channels]):
+        layers += [
+            nn.BatchNorm2d(before),
+            nn.ReLU(inplace=True),
+            nn.ConvTranspose2d(before, after, 4, 2, 1, bias=False),
+        ]
+    return nn.Sequential(*layers, nn.Tanh())
 
 
 def build_discriminator(size: int, channels: int, width: int) -> nn.Sequential:
     layers: list[nn.Module] = [nn.Conv2d(channels, width, 4, 2, 1, bias=False), nn.LeakyReLU(0.2, inplace=True)]
-    features = width
-    while features < width * size // 8:
+    widths = widths_of(size, width)
+    for before, after in itertools.pairwise(widths):
         layers += [
-            nn.Conv2d(features, features * 2, 4, 2, 1, bias=False),
-            nn.BatchNorm2d(features * 2),
+            nn.Conv2d(before, after, 4, 2, 1, bias=False),
+            nn.BatchNorm2d(after),
             nn.LeakyReLU(0.2, inplace=True),
         ]
-        features *= 2
-    return nn.Sequential(*layers, nn.Conv2d(features, 1, 4, bias=False), nn.Flatten())
+    return nn.Sequential(*layers, nn.Conv2d(widths[-1], 1, 4, bias=False), nn.Flatten())
 
 
 def initialise(module: nn.Module) -> None:
@@ -80,13 +85,13 @@ class TorchDCGAN:
         self.loss(fake, 1.0).backward(inputs=list(self.generator.parameters()) if self.tuned else None)
         self.g_optimizer.step()
 
-    def train(self, images: np.ndarray, seconds: float, batch_size: int = 64) -> int:
+    def train(self, images: np.ndarray, seconds: float, clock: Callable[[], float], batch_size: int = 64) -> int:
         """Trains on NHWC images in [-1, 1] for `seconds`, and returns the number of images seen."""
         data = torch.from_numpy(images).permute(0, 3, 1, 2).contiguous()
-        start, seen = time.perf_counter(), 0
+        start, seen = clock(), 0
         while True:
             for batch in torch.randperm(len(data))[: len(data) // batch_size * batch_size].split(batch_size):
-                if time.perf_counter() - start >= seconds:
+                if clock() - start >= seconds:
                     return seen
                 self.step(data[batch])
                 seen += batch_size
