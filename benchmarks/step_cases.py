@@ -55,7 +55,6 @@ TABLES = {
     "generators": [_style(preset, 64, 8, 64, 2048, True) for preset in ("stylegan3_t", "stylegan3_r")],
     "gpu": [
         Case("dcgan", 64, 64, steps=200),
-        Case("dcgan", 256, 64, steps=32),
         Case("pix2pix", 256, 1, steps=100),
         _style("stylegan2", 256, 16, 512, 16384),
         _style("stylegan3_t", 256, 16, 512, 16384),

@@ -28,13 +28,15 @@ ROUNDS = 3
 _prepared: list[Run] = []  # in each contender's process
 
 
-def one_round(make: Callable[..., Run], case: Case, *options: Any) -> tuple[float, float]:
+def prepare(make: Callable[..., Run], *arguments: Any) -> None:
+    _prepared.append(make(*arguments))
+
+
+def one_round(steps: int) -> tuple[float, float]:
     """Milliseconds a step, and the process's peak memory so far."""
-    if not _prepared:
-        _prepared.append(make(case, *options))
     start = time.perf_counter()
     _prepared[0]()
-    return 1000 * (time.perf_counter() - start) / case.steps, machine.peak_gigabytes()
+    return 1000 * (time.perf_counter() - start) / steps, machine.peak_gigabytes()
 
 
 def compare(case: Case, flags: argparse.Namespace) -> dict[str, tuple[float, float]]:
@@ -47,8 +49,10 @@ def compare(case: Case, flags: argparse.Namespace) -> dict[str, tuple[float, flo
         contenders["kgan" + ", bfloat16" * bfloat16] = (with_kgan, case, bfloat16)
     with contextlib.ExitStack() as stack:
         processes = {name: stack.enter_context(own_process()) for name in contenders}
+        for preparing in [processes[name].submit(prepare, *job) for name, job in contenders.items()]:
+            preparing.result()
         rounds = [
-            {name: processes[name].submit(one_round, *job).result() for name, job in contenders.items()}
+            {name: process.submit(one_round, case.steps).result() for name, process in processes.items()}
             for _ in range(1 if case.is_style and not case.generator else ROUNDS)
         ]
     results = {name: (statistics.median(r[name][0] for r in rounds), rounds[-1][name][1]) for name in contenders}
