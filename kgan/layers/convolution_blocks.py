@@ -6,10 +6,11 @@ import keras
 from keras import ops
 
 from kgan.backend import Tensor
+from kgan.errors import InputError
 from kgan.layers.base import Layer, Shape, register, resized
 from kgan.layers.norms import build_norm, normalise
 from kgan.layers.spectral_norm import maybe_spectral_norm
-from kgan.layers.stock_convolutions import Conv2D, Conv2DTranspose
+from kgan.layers.stock_convolutions import Conv2D, Conv2DTranspose, ResizeConv2D
 
 
 class _Block(Layer):
@@ -32,21 +33,21 @@ class _Block(Layer):
         self.spectral_norm = spectral_norm
 
     def build(self, x_shape: Shape, condition_shape: Shape | None = None) -> None:
-        convolution = (Conv2DTranspose if self.factor > 1 else Conv2D)(
-            self.filters,
-            self.kernel_size,
-            strides=2,
-            # Keras's "same" pads unevenly for odd kernels, which would move the sampling grid by a pixel.
-            padding="valid" if self.kernel_size % 2 else "same",
-            use_bias=False,
-            kernel_initializer=keras.initializers.RandomNormal(0.0, 0.02),
-            dtype=self.dtype_policy,
-        )
-        self.convolution = maybe_spectral_norm(convolution, self.spectral_norm)
+        self.convolution = maybe_spectral_norm(self.new_convolution(), self.spectral_norm)
         self.convolution.build((None, None, None, x_shape[-1]))
         self.normalisation = build_norm(
             self.norm, self.compute_output_shape(x_shape), condition_shape, self.dtype_policy
         )
+
+    def new_convolution(self) -> keras.Layer:
+        # Keras's "same" pads unevenly for odd kernels, which would move the sampling grid by a pixel.
+        padding = "valid" if self.kernel_size % 2 else "same"
+        kind = Conv2DTranspose if self.factor > 1 else Conv2D
+        return kind(self.filters, self.kernel_size, 2, padding, **self.options(0.02))
+
+    def options(self, deviation: float) -> dict[str, Any]:
+        normal = keras.initializers.RandomNormal(0.0, deviation)
+        return {"use_bias": False, "kernel_initializer": normal, "dtype": self.dtype_policy}
 
     def call(self, x: Tensor, condition: Tensor | None = None, training: bool = False) -> Tensor:
         x = normalise(self.normalisation, self.convolve(x, training), condition, training)
@@ -63,7 +64,8 @@ class _Block(Layer):
 class UpBlock(_Block):
     """Doubles height and width: a transposed convolution, a norm and an activation.
 
-    Called on `(x, condition)`, its batch norm is conditional.
+    Called on `(x, condition)`, its batch norm is conditional. With `resize` it repeats pixels and convolves them with
+    an odd kernel instead, which makes no checkerboard (Odena et al., 2016).
     """
 
     factor = 2
@@ -75,14 +77,23 @@ class UpBlock(_Block):
         norm: str | None = "batch",
         activation: str | None = "relu",
         spectral_norm: bool = False,
+        resize: bool = False,
         **kwargs: Any,
     ) -> None:
         super().__init__(filters, kernel_size, norm, activation, spectral_norm, **kwargs)
+        if resize and kernel_size % 2 == 0:
+            raise InputError(f"resize needs an odd kernel_size, such as 3, got {kernel_size}")
+        self.resize = resize
+
+    def new_convolution(self) -> keras.Layer:
+        if self.resize:  # four weights meet in each tap of the transposed form, so they start at half the spread
+            return ResizeConv2D(self.filters, self.kernel_size, **self.options(0.01))
+        return super().new_convolution()
 
     def convolve(self, x: Tensor, training: bool) -> Tensor:
         x = self.convolution(x, training=training)
         kept = slice(self.kernel_size // 2, 1 - self.kernel_size // 2 or None)
-        return x[:, kept, kept] if self.kernel_size % 2 else x
+        return x[:, kept, kept] if self.kernel_size % 2 and not self.resize else x
 
 
 @register

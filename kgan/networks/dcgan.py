@@ -32,11 +32,12 @@ def dcgan_generator(
     kernel_size: int = 4,
     norm: str | None = "batch",
     flat_norm: bool = False,
+    resize: bool = False,
 ) -> keras.Model:
     """A dense layer and transposed convolutions, ending in tanh.
 
     `flat_norm` normalises each of the first map's values on its own, as the paper's code does. A condition is joined
-    to the latents and, under batch norm, sets each block's scales and offsets.
+    to the latents and, under batch norm, sets each block's scales and offsets. `resize` is `UpBlock`'s.
     """
     count, height, map_width = doublings(image_shape)
     *widths, first = _widths(width, count)
@@ -48,9 +49,9 @@ def dcgan_generator(
         x = first_norm(x)
     x = keras.layers.ReLU()(reshape(x) if flat_norm else x)
     for filters in reversed(widths):
-        block = layers.UpBlock(filters, kernel_size, norm)
+        block = layers.UpBlock(filters, kernel_size, norm, resize=resize)
         x = block(x, condition) if condition is not None and norm in ("batch", "synchronized") else block(x)
-    images = layers.UpBlock(image_shape[-1], kernel_size, norm=None, activation="tanh")(x)
+    images = layers.UpBlock(image_shape[-1], kernel_size, norm=None, activation="tanh", resize=resize)(x)
     return keras.Model(inputs, images, name="generator")
 
 

@@ -148,3 +148,10 @@ def test_instance_norm_treats_a_training_batch_image_by_image():
     y = np.asarray(layer(x, training=True))
     expected = (x - x.mean((1, 2), keepdims=True)) / np.sqrt(x.var((1, 2), keepdims=True) + 1e-5) * layer.scale.numpy()
     np.testing.assert_allclose(y, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("size", [3, 5])
+def test_a_resizing_block_repeats_pixels_and_convolves(size):
+    block, x = layers.UpBlock(4, size, norm=None, activation=None, resize=True), images(2, (3, 5, 2))
+    found = block(x)
+    assert_same([found], [tf.nn.conv2d(x.repeat(2, 1).repeat(2, 2), block.convolution.kernel.value, 1, "SAME")], 1e-6)
