@@ -1,6 +1,8 @@
 """Judging from its logs whether a run has gone wrong."""
 
-COLLAPSED_DIVERSITY = 0.15
+COLLAPSED_DIVERSITY = 0.1
+LOW_DIVERSITY = 0.3  # up to here it is a collapse unless it is on its way up, as a slow generator's is
+RECOVERY = 1.1
 WINNING_ACCURACY = 0.999
 
 WARNINGS = {
