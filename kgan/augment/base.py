@@ -18,8 +18,11 @@ class Augmentation(Settings):
         """Changes float32 NHWC images. The first `colours` channels are colour: by default 3, or else 1."""
         raise NotImplementedError
 
-    def is_active(self, images_seen: int) -> bool:
-        """Whether it does anything at this point of the run. If not, it costs nothing."""
+    def is_active(self, images_seen: int, data_size: int | None = None) -> bool:
+        """Whether it does anything at this point of the run. If not, it costs nothing.
+
+        `data_size` counts the training examples. It is None for a pipeline of the user's.
+        """
         return True
 
     def observe(self, real_logits: Tensor, images: Any) -> dict[str, Tensor]:

@@ -10,11 +10,19 @@ from kgan.backend import Tensor
 
 @register
 class DiffAugment(Augmentation):
-    """Colour jitter, a shift of up to an eighth, and cutout, on every image (Zhao et al., 2020)."""
+    """Colour jitter, a shift of up to an eighth, and cutout, on every image (Zhao et al., 2020).
+
+    With `after_epochs` it starts only once the data has been seen so many times, so a large set is spared its cost.
+    That needs the data's size: on a `tf.data` pipeline of your own it then never starts.
+    """
 
     colour: bool = True
     translation: bool = True
     cutout: bool = True
+    after_epochs: float = 0
+
+    def is_active(self, images_seen: int, data_size: int | None = None) -> bool:
+        return not self.after_epochs or (data_size is not None and images_seen >= self.after_epochs * data_size)
 
     def __call__(self, images: Tensor, seed: Any = None, images_seen: Any = 0, colours: int | None = None) -> Tensor:
         chance = Chance(ops.shape(images)[0], seed, most=8)

@@ -21,7 +21,7 @@ class FadingBlur(Augmentation):
     def __post_init__(self) -> None:
         require_positive(sigma=self.sigma, images=self.images)
 
-    def is_active(self, images_seen: int) -> bool:
+    def is_active(self, images_seen: int, data_size: int | None = None) -> bool:
         return 3 * self.sigma * (1 - images_seen / self.images) >= 1
 
     def __call__(self, images: Tensor, seed: Any = None, images_seen: Any = 0, colours: int | None = None) -> Tensor:

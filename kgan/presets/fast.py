@@ -2,7 +2,8 @@
 
 Narrow convolutions, a dense layer in the discriminator, small batches, a high rate with no momentum, and averaged
 weights to smooth out the noise that those bring. The generator repeats pixels before it convolves (`resize`), so it
-has no checkerboard to unlearn. Vectors get MLPs, the relativistic loss, R1 and R2.
+has no checkerboard to unlearn. Augmentation starts before the discriminator can learn a small set by heart.
+Vectors get MLPs, the relativistic loss, R1 and R2.
 """
 
 from typing import Any
@@ -40,6 +41,7 @@ def build(
         blocks: dict[str, Any] = {"width": width, "resize": resize, "kernel_size": 3 if resize else 4}
         generator = kgan.networks.dcgan_generator(image_shape, num_classes, latent_dim=latent_dim, **blocks)
         discriminator = kgan.networks.dcgan_discriminator(image_shape, num_classes, width=d_width, hidden=128, **head)
+        settings["augment"] = kgan.augment.DiffAugment(after_epochs=20)
     else:
         generator = kgan.networks.mlp_generator(image_shape, num_classes, latent_dim=latent_dim, width=4 * width)
         discriminator = kgan.networks.mlp_discriminator(image_shape, num_classes, width=8 * d_width, **head)

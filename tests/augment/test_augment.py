@@ -8,7 +8,7 @@ import tensorflow as tf
 
 import kgan
 from kgan.augment import ADA, DiffAugment, FadingBlur, geometry
-from tests.helpers import assert_same, dot, images, random_direction, sequential_gan, slope
+from tests.helpers import assert_same, dot, images, random_direction, sequential_gan, sgd, slope
 
 EVERY_KIND = {
     "blits": lambda: ADA(1.0, geometry=0, colour=0),
@@ -108,3 +108,13 @@ def test_vectors_are_refused():
     gan = kgan.presets.fast.build((2,), augment="diffaugment")
     with pytest.raises(kgan.InputError, match="augmentation is for images"):
         gan.fit(images(8, (2,)), verbose=0)
+
+
+def test_diffaugment_waits_for_its_epochs():
+    def scores(augment):
+        keras.utils.set_random_seed(0)
+        gan = sequential_gan(norm=False)
+        gan.compile(**sgd(0.0), augment=augment)
+        return gan.fit(images(8), batch_size=8, epochs=4, shuffle=False, verbose=0).history["real_score"]
+
+    assert np.equal(scores("diffaugment(after_epochs=2)"), scores(None)).tolist() == [True, True, False, False]
