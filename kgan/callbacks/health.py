@@ -8,7 +8,7 @@ import numpy as np
 from kgan import losses
 from kgan.errors import InputError
 from kgan.metrics import diversity
-from kgan.metrics.health import COLLAPSED_DIVERSITY, LOW_DIVERSITY, RECOVERY, WARNINGS, WINNING_ACCURACY
+from kgan.metrics.health import COLLAPSED_DIVERSITY, WARNINGS, WINNING_ACCURACY
 from kgan.metrics.progress import StatusLine
 
 SAMPLES = 64
@@ -52,7 +52,7 @@ class Health(keras.callbacks.Callback):
         # A Wasserstein critic is meant to keep the sides apart, and its gradient doesn't fade when it does.
         saturates = not isinstance(getattr(self.model, "loss", None), losses.Wasserstein)
         faults = {
-            "mode_collapse": logs["diversity"] < self._least_diversity(logs["diversity"]),
+            "mode_collapse": logs["diversity"] < COLLAPSED_DIVERSITY,
             "discriminator_won": saturates and logs.get("d_accuracy", 0) >= WINNING_ACCURACY,
         }
         updates = int(self.model.g_player.optimizer.iterations.numpy())
@@ -66,12 +66,6 @@ class Health(keras.callbacks.Callback):
                 self.warned.add(name)
                 StatusLine().clear()
                 warnings.warn(f"at {self.model.images_seen.numpy() / 1000:g} kimg, {WARNINGS[name]}", stacklevel=2)
-
-    def _least_diversity(self, diversity: float) -> float:
-        """What ends a suspected collapse: a clear rise from where the suspicion began."""
-        if "mode_collapse" not in self.since:
-            self.suspect = diversity
-        return float(np.clip(RECOVERY * self.suspect, COLLAPSED_DIVERSITY, LOW_DIVERSITY))
 
     def _diversity(self) -> float:
         """Conditional samples have the real batch's labels, so that both sides hold the same classes."""

@@ -1,9 +1,7 @@
 """Judging from its logs whether a run has gone wrong."""
 
-COLLAPSED_DIVERSITY = 0.1
-LOW_DIVERSITY = 0.3  # up to here it is a collapse unless it is on its way up, as a slow generator's is
-RECOVERY = 1.1
-WINNING_ACCURACY = 0.999
+COLLAPSED_DIVERSITY = 0.35
+WINNING_ACCURACY = 0.99
 
 WARNINGS = {
     "mode_collapse": (
@@ -11,7 +9,7 @@ WARNINGS = {
         "penalties=r1, or an earlier checkpoint"
     ),
     "discriminator_won": (
-        "the discriminator has won: it is never wrong, so the generator learns little from it. Try augment=ada, "
+        "the discriminator has won: it is hardly ever wrong, so the generator learns little from it. Try augment=ada, "
         "penalties=r1, more data, or a lower learning rate for the discriminator"
     ),
 }

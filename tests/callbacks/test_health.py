@@ -64,15 +64,3 @@ def test_in_a_run(options, collapses, tmp_path):
         any("kimg, mode collapse" in str(warning.message) for warning in caught) == last["mode_collapse"] == collapses
     )
     assert ("mode collapse:" in (tmp_path / "run/report.html").read_text()) == collapses
-
-
-@pytest.mark.filterwarnings("ignore:at .* kimg")
-@pytest.mark.parametrize(
-    ("path", "collapsed"),
-    [([0.22, 0.21, 0.2, 0.2], True), ([0.15, 0.17, 0.19, 0.21], False), ([0.01, 0.02, 0.04, 0.08], True)],
-)
-def test_low_diversity_is_no_collapse_while_it_rises(path, collapsed, monkeypatch):
-    values = iter(path)
-    monkeypatch.setattr(Health, "_diversity", lambda self: next(values))
-    logs = frozen_gan().fit(images(16), epochs=4, callbacks=[Health(warm_up=0, patience=3)], verbose=0).history
-    assert logs["mode_collapse"][-1] == collapsed
