@@ -23,7 +23,7 @@ from benchmarks import machine
 from benchmarks.cores import one_core_each, own_process
 
 SEEDS = range(3)
-SAMPLES = 5000
+CHECKPOINTS = 6
 
 
 @dataclasses.dataclass(frozen=True)
@@ -33,11 +33,12 @@ class Task:
     size: int
     baseline_seconds: float
     seconds: float
+    samples: int = 5000
 
 
 def tasks_in(folder: Path) -> list[Task]:
     return [
-        Task("fashion", machine.FASHION, 28, 600, 75),
+        Task("fashion", machine.FASHION, 28, 600, 75, 10_000),
         Task("cifar", str(folder / "cifar10.zip/train"), 32, 1200, 300),
         Task("flowers", str(folder / "flowers128.zip"), 64, 1200, 300),
     ]
@@ -57,14 +58,16 @@ def train_baseline(task: Task, out: Path, one_core: bool) -> None:
     model, inner = TorchDCGAN(size, images.shape[3]), slice(margin, size - margin)
     images = np.pad(images, ((0, 0), (margin,) * 2, (margin,) * 2, (0, 0)), constant_values=-1)
     seen = model.train(images, task.baseline_seconds, time.process_time if one_core else time.perf_counter)
-    samples = [kgan.data.pixels.to_bytes(model.generate(SAMPLES, batch)[:, inner, inner]) for batch in (False, True)]
+    samples = [
+        kgan.data.pixels.to_bytes(model.generate(task.samples, batch)[:, inner, inner]) for batch in (False, True)
+    ]
     np.savez(out, seen=seen, samples=samples)
 
 
 def train_kgan(task: Task, out: Path, one_core: bool, seed: int) -> None:
     """Keeps a copy of each checkpoint under the time at which it appeared."""
     flags = {"data": task.source, "size": task.size, "out": out / "run", "seed": seed}
-    flags["checkpoint_seconds"] = task.seconds / 10
+    flags["checkpoint_seconds"] = task.seconds / CHECKPOINTS
     command = [sys.executable, "-m", "kgan_cli", "train", *(f"--{name}={value}" for name, value in flags.items())]
     start, model, latest = time.perf_counter(), out / "run" / "model.keras", 0
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
@@ -89,7 +92,7 @@ def report(task: Task, out: Path, axes: Any) -> None:
     import kgan
 
     data, saved = kgan.data.load(task.source, size=task.size), np.load(out / f"{task.name}.npz")
-    judge = kgan.metrics.Scorer(data, "classifier", "fid,precision_recall", count=SAMPLES, verbose=False)
+    judge = kgan.metrics.Scorer(data, "classifier", "fid,precision_recall", count=task.samples, verbose=False)
     target = min(map(judge, saved["samples"]), key=lambda scores: scores.fid)
     print(f"{task.name}: DCGAN, {saved['seen'] / 1000:.0f} kimg: {target.fid:.2f}, recall {target.recall:.2f}")
     axes.axhline(target.fid, color="black", linestyle="--", label=f"DCGAN at {task.baseline_seconds:.0f} s")
@@ -110,8 +113,10 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", default=[task.name for task in tasks_in(Path())])
     parser.add_argument("--out", type=Path, default=Path("runs/time_to_quality"))
     parser.add_argument("--one_core", action="store_true", help="for each, side by side, timed by its CPU time")
+    parser.add_argument("--seconds", type=float, help="for each of kgan's runs (default: 1/8 or 1/4 of the baseline's)")
     flags = parser.parse_args()
     tasks = [task for task in tasks_in(flags.data) if task.name in flags.tasks]
+    tasks = [dataclasses.replace(task, seconds=flags.seconds or task.seconds) for task in tasks]
     flags.out.mkdir(parents=True, exist_ok=True)
     jobs: list[tuple[Any, ...]] = [(task, flags.out / f"{task.name}.npz", flags.one_core, None) for task in tasks]
     jobs += [(task, flags.out / f"{task.name}{seed}", flags.one_core, seed) for task in tasks for seed in SEEDS]
