@@ -1,9 +1,9 @@
 """The default: good images soonest on modest hardware.
 
 Narrow convolutions, a dense layer in the discriminator, small batches, a high rate with no momentum, and averaged
-weights to smooth out the noise that those bring. The generator repeats pixels before it convolves (`resize`), so it
-has no checkerboard to unlearn. Augmentation starts before the discriminator can learn a small set by heart.
-Vectors get MLPs, the relativistic loss, R1 and R2.
+weights to smooth out the noise that those bring. In colour, the generator repeats pixels before it convolves
+(`resize`), so it has no checkerboard to unlearn; Fashion-MNIST's sharp greys come sooner without that. Augmentation
+starts before the discriminator can learn a small set by heart. Vectors get MLPs, the relativistic loss, R1 and R2.
 """
 
 from typing import Any
@@ -22,7 +22,7 @@ def build(
     width: int = 32,
     d_width: int = 16,
     latent_dim: int = 64,
-    resize: bool = True,
+    resize: bool | None = None,
     spectral_norm: bool = False,
     minibatch: str | None = None,
     conditioning: str = "projection",
@@ -38,6 +38,7 @@ def build(
     }
     head: dict[str, Any] = {"spectral_norm": spectral_norm, "minibatch": minibatch, "conditioning": conditioning}
     if len(image_shape) == 3:
+        resize = image_shape[-1] >= 3 if resize is None else resize
         blocks: dict[str, Any] = {"width": width, "resize": resize, "kernel_size": 3 if resize else 4}
         generator = kgan.networks.dcgan_generator(image_shape, num_classes, latent_dim=latent_dim, **blocks)
         discriminator = kgan.networks.dcgan_discriminator(image_shape, num_classes, width=d_width, hidden=128, **head)
