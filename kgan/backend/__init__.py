@@ -7,7 +7,7 @@ assignments are only recorded. `compile_function` commits them when the step end
 from kgan.backend.active import framework
 from kgan.backend.devices import Devices
 from kgan.backend.parts import in_parts, mean_over_replicas, on_whole_batch, replica_count, replica_index, with_mean
-from kgan.backend.state import Scope, Tensor, compile_function, current_scope, differentiate
+from kgan.backend.state import Scope, Tensor, compile_function, current_scope, differentiate, updater
 
 GROUPED_CONVOLUTION = framework.GROUPED_CONVOLUTION
 Trainer = framework.Trainer
@@ -52,5 +52,6 @@ __all__ = [
     "replica_index",
     "spread",
     "stored_value",
+    "updater",
     "with_mean",
 ]

@@ -118,6 +118,10 @@ def fused(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
+def fused_in_place(function: Callable[..., Any], _: Sequence[keras.Variable]) -> Callable[..., Any]:
+    return function
+
+
 def elementwise(function: Callable[..., Any], *tensors: Any, **settings: Any) -> Any:
     return function(*tensors, **settings)
 

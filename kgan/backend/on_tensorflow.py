@@ -10,24 +10,24 @@ import numpy as np
 import tensorflow as tf
 from keras.src.optimizers.base_optimizer import BaseOptimizer
 
-from kgan.backend import tensorflow_convolutions, tensorflow_devices, tensorflow_kernels
+from kgan.backend import tensorflow_convolutions, tensorflow_devices, tensorflow_filters, tensorflow_kernels
 
 GROUPED_CONVOLUTION = False  # on a CPU it has no gradient but through XLA, which is slow there
 conv = tensorflow_convolutions.conv
 conv_transpose = tensorflow_convolutions.conv_transpose
 elementwise = tensorflow_kernels.elementwise
 find_devices = tensorflow_devices.find_devices
-fir = tensorflow_kernels.fir
+fir = tensorflow_filters.fir
 
 
 class Trainer(keras.Model):
     """Has Keras's `fit` and `evaluate` loops hand their iterators to `train_batch` and `test_batch`, in Python."""
 
     def make_train_function(self, force: bool = False) -> None:
-        self.train_function = self.train_batch
+        self.train_function = _without_remapping()(self.train_batch)
 
     def make_test_function(self, force: bool = False) -> None:
-        self.test_function = self.test_batch
+        self.test_function = _without_remapping()(self.test_batch)
 
     @property
     def devices(self) -> tensorflow_devices.StrategyDevices:
@@ -60,6 +60,17 @@ class Trainer(keras.Model):
     def placement(self) -> contextlib.AbstractContextManager[Any]:
         """The scope in which this model's variables are made."""
         return contextlib.nullcontext() if tf.distribute.has_strategy() else self.distribute_strategy.scope()
+
+
+@contextlib.contextmanager
+def _without_remapping() -> Iterator[None]:
+    """That pass of the graph optimiser gains a step nothing, and on a leaky ReLU's gradient it prints an error."""
+    before = tf.config.optimizer.get_experimental_options().get("remapping")
+    tf.config.optimizer.set_experimental_options({"remapping": False})
+    try:
+        yield
+    finally:
+        tf.config.optimizer.set_experimental_options({"remapping": before})
 
 
 def vjp(function: Callable[[Any], tuple[Any, Any]], primals: Any) -> tuple[Any, Callable[[Any], Any], Any]:
@@ -135,6 +146,28 @@ def fused(function: Callable[..., Any]) -> Callable[..., Any]:
         if tf.executing_eagerly():
             return function(*arguments)
         return compiled[tensorflow_kernels.is_worth_fusing(keras.tree.flatten(arguments))](*arguments)
+
+    return run
+
+
+def fused_in_place(function: Callable[..., Any], variables: Sequence[keras.Variable]) -> Callable[..., Any]:
+    """`fused`, for `updater`. XLA writes over a variable that nothing else still reads, but never over a tensor."""
+    anew, stores = fused(function), [variable._value for variable in variables]
+
+    @tf.function(autograph=False, jit_compile=True)
+    def overwrite(*arguments: Any) -> Any:
+        result, values = function([store.read_value() for store in stores], *arguments)
+        for store, value in zip(stores, values, strict=True):
+            store.assign(value)
+        return result
+
+    def run(values: list[Any], *arguments: Any) -> Any:
+        # Under a strategy, an inner XLA function can't reach the variables of a second device.
+        if tf.distribute.has_strategy() or not tensorflow_kernels.is_worth_fusing(values):
+            return anew(values, *arguments)
+        for store, value in zip(stores, values, strict=True):
+            store.assign(value)  # shares its memory
+        return overwrite(*arguments), [store.read_value() for store in stores]
 
     return run
 

@@ -15,11 +15,13 @@ _current: contextvars.ContextVar["Scope | None"] = contextvars.ContextVar("scope
 class Scope(keras.StatelessScope):
     """Lays `values` over the variables, and records assignments in `updates` instead of making them.
 
-    Unlike Keras's own stateless scopes these nest: a variable with no value here has its value from outside.
+    Unlike Keras's own stateless scopes these nest: a variable with no value here has its value from outside. Only
+    `compile_function` makes a `lasting` one, whose assignments are sure to reach the variables.
     """
 
-    def __init__(self, values: Iterable[tuple[keras.Variable, Tensor]] = ()) -> None:
+    def __init__(self, values: Iterable[tuple[keras.Variable, Tensor]] = (), lasting: bool = False) -> None:
         super().__init__(collect_losses=True, initialize_variables=False)
+        self.lasting = lasting
         self.values = {id(variable): value for variable, value in values}
         self.updates: dict[int, Tensor] = {}
         self.logs: dict[str, Tensor] = {}
@@ -68,6 +70,26 @@ def differentiate(
     return result, pullback
 
 
+def updater(
+    function: Callable[..., tuple[Any, list[Tensor]]], variables: Sequence[keras.Variable]
+) -> Callable[..., Any]:
+    """Makes one pass over memory of an element-wise `function(values, *arguments)` that returns (result, new values).
+
+    What this returns takes the arguments, assigns the new values to `variables`, and gives the result.
+    """
+    anew, in_place = framework.fused(function), framework.fused_in_place(function, variables)
+
+    def update(*arguments: Any) -> Any:
+        scope = current_scope()
+        run = in_place if scope and scope.lasting else anew
+        result, values = run([variable.value for variable in variables], *arguments)
+        for variable, value in zip(variables, values, strict=True):
+            variable.assign(value)
+        return result
+
+    return update
+
+
 def compile_function(
     function: Callable[..., Any],
     variables: Sequence[keras.Variable],
@@ -81,7 +103,7 @@ def compile_function(
     """
 
     def pure(values: list[Tensor], *arguments: Any) -> tuple[Any, dict[int, Tensor]]:
-        with Scope(zip(variables, values, strict=True)) as scope:
+        with Scope(zip(variables, values, strict=True), lasting=True) as scope:
             result = function(*arguments)
         return result, {index: scope.updates[id(v)] for index, v in enumerate(variables) if id(v) in scope.updates}
 

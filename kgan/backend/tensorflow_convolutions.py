@@ -1,4 +1,4 @@
-"""Chooses the fastest form of each float32 convolution on a CPU: oneDNN's, or a `Tiling`.
+"""Chooses the fastest form of each convolution on a CPU: oneDNN's, or a `Tiling`.
 
 The choice follows from the shapes and the instruction set alone, never from a timing, so that runs repeat bit for bit.
 """
@@ -15,7 +15,7 @@ from kgan.backend import winograd
 from kgan.backend.tensorflow_kernels import cpu_has, has_accelerator
 from kgan.backend.tiling import Tiling
 
-# Costs of a forward and a backward pass, in the time of one multiply-add of a matrix product with AVX2.
+# Costs of a forward and a backward pass, in the time of one float32 multiply-add of a matrix product on Zen 3.
 VALUE_COST = 370  # for each value of the transformed maps, which goes through memory several times
 PATCH_COST = 220  # the same where nothing is transformed
 WEIGHT_COST = 250  # for each value of a transformed kernel
@@ -31,7 +31,7 @@ def conv(x: Any, kernel: Any, strides: int = 1, padding: str = "valid") -> Any:
         return ops.conv(x, kernel, strides, padding)
     lost = kernel.shape[0] - 1 if padding == "valid" else 0
     result = (x.shape[0], *(-(-(side - lost) // strides) for side in x.shape[1:3]), kernel.shape[3])
-    if tiling := _cheapest(tuple(x.shape), result, kernel.shape[0], strides):
+    if tiling := _cheapest(tuple(x.shape), result, kernel.shape[0], strides, x.dtype == tf.bfloat16):
         return tiling.convolve(x, kernel)
     return _directly(ops.conv, x, kernel, strides, padding)
 
@@ -43,14 +43,15 @@ def conv_transpose(x: Any, kernel: Any, strides: int = 1, padding: str = "valid"
         return ops.conv_transpose(x, kernel, strides, padding)
     gained = max(kernel.shape[0] - strides, 0) if padding == "valid" else 0
     source = (x.shape[0], *(side * strides + gained for side in x.shape[1:3]), kernel.shape[2])
-    if tiling := _cheapest(source, tuple(x.shape), kernel.shape[0], strides):
+    if tiling := _cheapest(source, tuple(x.shape), kernel.shape[0], strides, x.dtype == tf.bfloat16):
         return tiling.transpose(x, kernel)
     return _directly(ops.conv_transpose, x, kernel, strides, padding)
 
 
 def _has_choice(x: Any, kernel: Any) -> bool:
     """Never so in an export, whose batch size is unknown."""
-    plain = x.dtype == tf.float32 and kernel.shape[0] == kernel.shape[1]
+    native = x.dtype == tf.float32 or (x.dtype == tf.bfloat16 and cpu_has("avx512_bf16"))
+    plain = native and kernel.shape[0] == kernel.shape[1]
     return plain and x.shape.is_fully_defined() and 0 not in x.shape and not has_accelerator()
 
 
@@ -59,41 +60,44 @@ def _directly(op: Any, x: Any, kernel: Any, strides: int, padding: str) -> Any:
 
     The same convolution in 3-D, one slice deep, is spared that, and so are its derivatives.
     """
-    if x.shape[0] > 1:
+    if x.shape[0] > 1 or cpu_has("avx512f"):
         return op(x, kernel, strides, padding)
     return tf.squeeze(op(tf.expand_dims(x, 1), tf.expand_dims(kernel, 0), (1, strides, strides), padding), 1)
 
 
 @functools.cache
-def _cheapest(source: tuple[int, ...], result: tuple[int, ...], size: int, stride: int) -> Tiling | None:
+def _cheapest(source: tuple[int, ...], result: tuple[int, ...], size: int, stride: int, half: bool) -> Tiling | None:
     if min(result) < 1 or size < stride:
         return None
     margins = tuple(max((b - 1) * stride + size - a, 0) // 2 for a, b in zip(source[1:3], result[1:3], strict=True))
     plain = Tiling(source, result, size, stride, margins)
     tiled = [dataclasses.replace(plain, tile=tile) for tile in (2, 3, 4) if size > stride]
-    best = min([plain, *(tiling for tiling in tiled if tiling.side <= winograd.MOST_POINTS)], key=_cost)
-    return best if _cost(best) < 0.9 * _direct_cost(plain) else None
+    most_points = winograd.MOST_POINTS_IN_BFLOAT16 if half else winograd.MOST_POINTS
+    best = min([plain, *(tiling for tiling in tiled if tiling.side <= most_points)], key=lambda x: _cost(x, half))
+    return best if _cost(best, half) < 0.9 * _direct_cost(plain, half) else None
 
 
-def _cost(tiling: Tiling) -> float:
+def _cost(tiling: Tiling, half: bool) -> float:
     points, tiles, filters = tiling.side**2, math.prod(tiling.grid), tiling.result[3]
     inputs, pixels = tiling.reach**2 * tiling.source[3], points * tiles * tiling.reach**2
     products, memory = 3 * points * tiles * inputs * filters, START_COST + PIXEL_COST * pixels
     if points * tiles * max(inputs, filters) > MOST_VALUES:
         return math.inf
     if tiling.tile == 1:
-        return products / _speed() + memory + PATCH_COST * tiles * inputs
+        return products / _speed(half) + memory + PATCH_COST * tiles * inputs
     products += 2 * points * tiles * (points * inputs + tiling.tile**2 * filters)
-    memory += VALUE_COST * points * tiles * (inputs + filters) + WEIGHT_COST * points * inputs * filters
-    return products / _speed() + memory
+    transformed = points * (VALUE_COST * tiles * (inputs + filters) + WEIGHT_COST * inputs * filters)
+    return products / _speed(half) + memory + transformed * (0.65 if half else 1)
 
 
-def _direct_cost(tiling: Tiling) -> float:
-    """oneDNN's AVX2 kernels lose much of their speed on narrow maps."""
-    weights = tiling.size**2 * tiling.source[3] * tiling.result[3]
-    slowdown = 1.3 if cpu_has("avx512f") else 1.15 + 9 / tiling.result[2]
-    return 3 * weights * math.prod(tiling.result[:3]) * slowdown / _speed() + WEIGHT_COST * weights
+def _direct_cost(tiling: Tiling, half: bool) -> float:
+    """oneDNN's kernels lose speed on narrow maps, above all with AVX2."""
+    weights, width = tiling.size**2 * tiling.source[3] * tiling.result[3], tiling.result[2]
+    slowdown = 1 + (0.07 + 1 / width) * (1 + half) if cpu_has("avx512f") else 1.15 + 9 / width
+    return 3 * weights * math.prod(tiling.result[:3]) * slowdown / _speed(half) + WEIGHT_COST * weights
 
 
-def _speed() -> int:
-    return 2 if cpu_has("avx512f") else 1
+def _speed(half: bool) -> float:
+    """Of products, beside moves through memory. Zen 4 moves faster than Zen 3, but multiplies half a vector at once."""
+    zen_4 = cpu_has("avx512f") and cpu_has("sse4a") and not cpu_has("avx512_vp2intersect")
+    return (0.6 if zen_4 else 1) * (1 + half)

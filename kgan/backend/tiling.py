@@ -85,7 +85,7 @@ class Tiling:
 
 
 def _applied(matrix: np.ndarray, x: tf.Tensor) -> tf.Tensor:
-    return tf.matmul(matrix, tf.reshape(x, (matrix.shape[1], -1)))
+    return tf.matmul(tf.constant(matrix, x.dtype), tf.reshape(x, (matrix.shape[1], -1)))
 
 
 def _moved(maps: tf.Tensor, places: np.ndarray, back: np.ndarray, channels: int) -> tf.Tensor:
@@ -103,5 +103,5 @@ def _rows(maps: tf.Tensor, places: np.ndarray, channels: int) -> tf.Tensor:
     values = tf.reshape(maps, (-1,))
     if (places < 0).any():  # joined flat, since the gradient of joined rows is sparse, and slow
         places = np.where(places < 0, values.shape[0] // channels, places)
-        values = tf.concat([values, tf.zeros(channels)], 0)
+        values = tf.concat([values, tf.zeros(channels, values.dtype)], 0)
     return tf.gather(tf.reshape(values, (-1, channels)), places)

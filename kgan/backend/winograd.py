@@ -10,6 +10,7 @@ import numpy as np
 
 POINTS = (0, 1, -1, 0.5, -2)  # with infinity; these round less than 0, 1, -1, 2 and -2 do
 MOST_POINTS = len(POINTS) + 1  # on a side; with more, float32 loses over 1e-5 of the result's scale
+MOST_POINTS_IN_BFLOAT16 = 4  # up to here, every entry of the matrices is 0, 1/4, 1/2 or 1, and so exact
 
 
 class Transforms(NamedTuple):

@@ -60,7 +60,6 @@ class Player:
             raise InputError(f"beta_2 takes a kgan.schedules.Schedule, for optimizers like Adam, got {beta_2!r}")
         self.constraints = constraints
         self.beta_2 = beta_2
-        self._update = backend.fused(self._guarded)
         self.variables = [variable for network in self.networks for variable in network.trainable_variables]
         if not self.variables:
             raise InputError(f"{self.networks[0].name} has no trainable weights: kgan trains each network in its turn")
@@ -72,6 +71,7 @@ class Player:
             optimizer.build(self.variables)
         elif list(map(id, optimizer._trainable_variables)) != list(map(id, self.variables)):
             raise InputError(f"{self.name}_optimizer was built for other weights: give each network a new optimizer")
+        self._update = backend.updater(self._guarded, self.variables + optimizer.variables)
 
     def minimize(self, objective: Objective, weight: float = 1.0) -> Terms:
         """Makes one update that lowers `weight` times the sum of `objective()`."""
@@ -149,20 +149,17 @@ class Player:
             weights = [constraint(weight) for weight in weights]
         return weights + slots
 
-    def _guarded(self, gradients: list[Tensor], seen: Tensor, old: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+    def _guarded(self, old: list[Tensor], gradients: list[Tensor], seen: Tensor) -> tuple[Tensor, list[Tensor]]:
         # Selecting values, rather than branching, is what lets a skip work under a strategy and under XLA.
         norm = global_norm(gradients)
         finite, new = ops.isfinite(norm), self._stepped(gradients, seen, old)
         return norm, [ops.where(finite, *pair) for pair in zip(new, old, strict=True)]
 
     def _commit(self, gradients: list[Tensor]) -> None:
-        state = self.variables + self.optimizer.variables
-        norm, values = self._update(gradients, self._seen(), _values(state))
+        norm = self._update(gradients, self._seen())
         if scope := backend.current_scope():
             scope.logs.setdefault(f"{self.name}_gradient_norm", norm)  # of the main update, not of a lazy penalty's
         finite = ops.isfinite(norm)
-        for variable, value in zip(state, values, strict=True):
-            variable.assign(value)
         failed = ops.cast(ops.logical_not(finite), "int32")
         self.skipped.assign_add(failed)
         if self.scales_loss:

@@ -24,15 +24,15 @@ def convolve(
     kernel, size = ops.cast(kernel, x.dtype), kernel.shape[0]
     if resample is None:
         if padding == "full" and size > 1:
-            return conv_transpose(x, _transposed(kernel[::-1, ::-1]), padding="valid")
+            return conv_transpose(x, _transposed(_mixed_taps(kernel, np.eye(size)[::-1])), padding="valid")
         return conv(x, kernel, padding="same")
     if size == 1:
         return upsample(conv(x, kernel), taps) if resample == "up" else conv(downsample(x, taps), kernel)
     if tuple(taps) == BOX:
-        boxed = _summed_over_a_box(kernel)
+        box = np.eye(size + 1, size) + np.eye(size + 1, size, -1)
         if resample == "up":
-            return conv_transpose(x, _transposed(boxed[::-1, ::-1]), 2, "same")
-        return conv(x, boxed / 4, 2, "same")
+            return conv_transpose(x, _transposed(_mixed_taps(kernel, box[::-1])), 2, "same")
+        return conv(x, _mixed_taps(kernel, box / 2), 2, "same")
     if resample == "up":
         spare = len(taps) - size
         x = conv_transpose(x, _transposed(kernel), 2, "valid")
@@ -80,7 +80,8 @@ def _transposed(kernel: Tensor) -> Tensor:
     return ops.transpose(kernel, (0, 1, 3, 2))
 
 
-def _summed_over_a_box(kernel: Tensor) -> Tensor:
-    padded = ops.pad(kernel, ((1, 1), (1, 1), (0, 0), (0, 0)))
-    rows = padded[1:] + padded[:-1]
-    return rows[:, 1:] + rows[:, :-1]
+def _mixed_taps(kernel: Tensor, matrix: np.ndarray) -> Tensor:
+    """Applies `matrix` along both of a kernel's sides. One product is far faster than slices and their gradients."""
+    both = ops.cast(np.kron(matrix, matrix).astype("float32"), kernel.dtype)
+    taps = ops.matmul(both, ops.reshape(kernel, (both.shape[1], -1)))
+    return ops.reshape(taps, (len(matrix), len(matrix), *kernel.shape[2:]))

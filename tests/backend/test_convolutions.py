@@ -9,6 +9,7 @@ from keras import ops
 
 from kgan import backend
 from kgan.backend import tensorflow_convolutions, winograd
+from kgan.backend.tiling import Tiling
 from tests.helpers import images
 
 CASES = [(3, 1), (4, 2), (4, 1), (3, 2), (5, 2), (7, 1), (1, 1), (2, 2)]
@@ -39,7 +40,7 @@ def test_each_tile_gives_the_plain_result(name, padding, size, stride, monkeypat
     x, kernel = images(2, (9, 12, 3)), images(size, (size, 3, 5) if name == "conv" else (size, 5, 3), seed=1)
     expected = derivatives(lambda *given: getattr(ops, name)(*given, stride, padding), x, kernel)
     cheapest, used = tensorflow_convolutions._cheapest.__wrapped__, []
-    monkeypatch.setattr(tensorflow_convolutions, "_direct_cost", lambda tiling: np.inf)
+    monkeypatch.setattr(tensorflow_convolutions, "_direct_cost", lambda *_: np.inf)
     taps = -(-size // stride)
     for tile in range(1, max(winograd.MOST_POINTS + 2 - taps, 2) if taps > 1 else 2):
 
@@ -65,3 +66,13 @@ def test_the_chosen_form_gives_the_plain_result(name, shape, size, stride):
 
     found = derivatives(lambda *given: getattr(backend, name)(*given, stride, "same"), x, kernel)
     assert_close(found, derivatives(plain, x, kernel))
+
+
+@pytest.mark.parametrize(("size", "stride", "tile"), [(3, 1, 1), (3, 1, 2), (4, 2, 2), (4, 2, 3)])
+def test_tiles_in_bfloat16_are_within_a_hundredth(size, stride, tile):
+    x, kernel = images(2, (12, 12, 32)), images(size, (size, 32, 32), seed=1)
+    expected = tf.nn.conv2d(x, kernel, stride, "SAME")
+    tiling = Tiling(x.shape, tuple(expected.shape), size, stride, (1, 1), tile)
+    assert tiling.side <= winograd.MOST_POINTS_IN_BFLOAT16
+    found = tiling.convolve(tf.cast(x, "bfloat16"), tf.cast(kernel, "bfloat16"))
+    assert tf.norm(tf.cast(found, "float32") - expected) < 0.01 * tf.norm(expected)

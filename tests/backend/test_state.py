@@ -1,4 +1,5 @@
 import keras
+import numpy as np
 import pytest
 from keras import ops
 
@@ -47,3 +48,21 @@ def test_assignments_under_a_gradient_land_when_the_function_ends(options):
     compiled = backend.compile_function(step, [total], **options)
     assert [float(compiled(ops.array(x))) for x in (1.0, 4.0)] == [2, 8]
     assert total.numpy() == 5
+
+
+def test_an_update_in_place_sees_earlier_assignments_and_spares_earlier_readers():
+    x = keras.Variable(np.ones(300_000, "float32"))
+    multiply = backend.updater(lambda values, by: (values[0][0], [values[0] * by]), [x])
+
+    def step():
+        first = x.value
+        x.assign(first + 1)
+        seen = [multiply(ops.array(3.0))]
+        with backend.Scope():
+            seen.append(multiply(ops.array(100.0)))
+        seen.append(multiply(ops.array(5.0)))
+        return seen, first
+
+    seen, first = backend.compile_function(step, [x])()
+    assert list(map(float, seen)) == [2, 6, 6]
+    assert (np.asarray(first) == 1).all() and (x.numpy() == 30).all()

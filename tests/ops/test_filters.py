@@ -33,6 +33,18 @@ def test_the_kernel_and_the_plain_form_follow_the_definition(up, down):
         assert_same(results, [upfirdn(x, taps, up, down, padding)] * 2, 1e-4)
 
 
+@pytest.mark.parametrize(("up", "down"), [(1, 1), (2, 1), (4, 1), (1, 2)])
+def test_a_filters_gradient_is_that_of_the_plain_form(up, down):
+    x = tf.constant(images(2, (17, 20, 3)))
+    for shape, padding in itertools.product([(4,), (11,), (6, 5)], [(0, 0), (2, 1), ((-3, 14), (9, -2))]):
+        taps, margins = images(1, shape)[0].astype("float64"), np.broadcast_to(padding, (2, 2)).tolist()
+        with tf.GradientTape(persistent=True) as tape:
+            tape.watch(x)
+            results = [form(x, taps, up, down, margins) for form in (kgan.ops.fir, filters.plain_fir)]
+        found, expected = (tape.gradient(y, x, tf.constant(images(2, y.shape[1:], seed=1))) for y in results)
+        assert_same([found], [expected], 1e-4)
+
+
 def test_a_long_axis_is_filtered_in_blocks():
     x, taps = images(1, (700, 12, 1)), images(1, (12,))[0].astype("float64")
     assert_same([filters.plain_fir(tf.constant(x), taps, 2, 1, [(5, 6)] * 2)], [upfirdn(x, taps, 2, 1, (5, 6))], 1e-4)
