@@ -5,23 +5,23 @@ python -m benchmarks.accumulation --parts 1 4 16
 
 import argparse
 import multiprocessing
-import resource
 import time
 
 import numpy as np
 
 import kgan
+from benchmarks.machine import peak_gigabytes
 
 
 def measure(parts: int, size: int, batch_size: int) -> str:
     images = np.zeros((batch_size, size, size, 3), "float32")
     gan = kgan.presets.fast.build(images.shape[1:], average=False, accumulation=parts)
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = peak_gigabytes()
     gan.fit(images, batch_size=batch_size, verbose=0)
     began = time.process_time()
     gan.fit(images, batch_size=batch_size, verbose=0)
-    seconds, added = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-    return f"| {parts} | {added / 1024:.0f} | {seconds:.1f} |"
+    seconds, added = time.process_time() - began, peak_gigabytes() - before
+    return f"| {parts} | {1000 * added:.0f} | {seconds:.1f} |"
 
 
 def main() -> None:

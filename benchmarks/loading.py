@@ -8,7 +8,6 @@ include listing the files but not importing. Then kgan streams the folder, and o
 
 import argparse
 import os
-import resource
 import statistics
 import tempfile
 import time
@@ -100,7 +99,7 @@ def streamed(folder: Path, size: int) -> tuple[float, float, float]:
     ready = time.perf_counter()
     for step in range(len(batches)):
         batches.at_step(step)
-    return ready - start, time.perf_counter() - ready, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    return ready - start, time.perf_counter() - ready, 1000 * machine.peak_gigabytes()
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ class DiffAugment(Augmentation):
     """Colour jitter, a shift of up to an eighth, and cutout, on every image (Zhao et al., 2020).
 
     With `after_epochs` it starts only once the data has been seen so many times, so a large set is spared its cost.
-    That needs the data's size: on a `tf.data` pipeline of your own it then never starts.
+    That needs the data's size: on a pipeline that has no `len`, such as an endless one, it then never starts.
     """
 
     colour: bool = True

@@ -94,7 +94,7 @@ class Adversarial(Engine):
 
     def phases(self, step: int, images_seen: int, everything: bool = False) -> set[str]:
         due = {penalty.name for penalty in self.penalties if everything or step % penalty.every == 0}
-        size = None if self.training_data is None else self.training_data.size
+        size = self._feed.size
         return due | {x.name for x in self.augmentations if not everything and x.is_active(images_seen, size)}
 
     def critic_of(self, discriminator: Callable[[Tensor], Any], colours: int | None = None) -> Critic:

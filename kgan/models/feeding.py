@@ -27,10 +27,16 @@ class Feed:
         self._by_step: _ByStep | None = None
         self._started = False
         self._epoch_steps, self._served = 0, 0
+        self._length, self._batch_size = 0, 0
 
     @property
     def batches(self) -> Batches | None:
         return None if self._by_step is None else self._by_step.batches
+
+    @property
+    def size(self) -> int | None:
+        """The examples in the data, if that is known: a pipeline's length times its first batch."""
+        return self._length * self._batch_size or None if self.batches is None else self.batches.size
 
     @contextlib.contextmanager
     def serving(self, x: Any, y: Any, batch_size: int | None, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -57,6 +63,9 @@ class Feed:
                 self.model.check(columns, thorough=True)
         self._by_step, self._started = x if isinstance(x, _ByStep) else None, False
         self._epoch_steps, self._served = options.get("steps_per_epoch") or 0, 0
+        self._length = 0
+        with contextlib.suppress(TypeError):  # it has no length, or no end
+            self._length = len(x)
         try:
             yield options | {"x": x, "y": y, "shuffle": False}
         finally:
@@ -76,6 +85,8 @@ class Feed:
             ahead = self.model.execution.steps_per_execution
             drawn = [self.model.shared_out(self._by_step.at_step(step + i, seed, ahead)) for i in range(count)]
         batches = [self._checked(x, not (self._started or i), self._by_step is not None) for i, x in enumerate(drawn)]
+        if not self._started and batches[0]:
+            self._batch_size = batches[0][1]
         self._started, self._served = True, self._served + count if len(drawn) == count else 0
         return batches
 

@@ -110,11 +110,14 @@ def test_vectors_are_refused():
         gan.fit(images(8, (2,)), verbose=0)
 
 
-def test_diffaugment_waits_for_its_epochs():
+@pytest.mark.parametrize("pipeline", [False, True])
+def test_diffaugment_waits_for_its_epochs(pipeline):
+    data = tf.data.Dataset.from_tensor_slices(images(16)).batch(8) if pipeline else images(16)
+
     def scores(augment):
         keras.utils.set_random_seed(0)
         gan = sequential_gan(norm=False)
         gan.compile(**sgd(0.0), augment=augment)
-        return gan.fit(images(8), batch_size=8, epochs=4, shuffle=False, verbose=0).history["real_score"]
+        return gan.fit(data, batch_size=8, epochs=4, shuffle=False, verbose=0).history["real_score"]
 
     assert np.equal(scores("diffaugment(after_epochs=2)"), scores(None)).tolist() == [True, True, False, False]
