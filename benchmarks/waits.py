@@ -85,7 +85,7 @@ def from_the_command(job: Job, source: str, folder: Path) -> dict[str, float]:
     train = ["train", job.preset, "--data", source, "--size", job.size, "--batch_size", BATCH_SIZE, "--out", "run"]
     train += [f"--set={key}={value}" for key, value in job.options.items()]
     score = ["evaluate", "run", "--data", source, "--features", "classifier", "--metrics", "fid", "--count", job.count]
-    project = ["project", "run", "--data", "photo.png", "--loss", "pixel", "--steps", PROJECTION_STEPS]
+    project = ["project", "run", "--data", "photo.png", "--loss", "pixel", "--search_steps", PROJECTION_STEPS]
     commands: dict[str, list[Any]] = {
         "--help": ["--help"],
         "import": ["list"],

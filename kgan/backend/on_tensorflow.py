@@ -1,6 +1,7 @@
 """The backend on TensorFlow."""
 
 import contextlib
+import functools
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -110,7 +111,8 @@ def compile_pure(
         outputs = strategy.run(tf.autograph.experimental.do_not_convert(on_replica), arguments)
         return strategy.experimental_local_results(outputs)[0]
 
-    return run if eager else tf.function(run, autograph=False)
+    # TensorFlow counts traces by code object, and would warn of retracing at the fifth function made here.
+    return run if eager else tf.function(functools.partial(run), autograph=False)
 
 
 def chain(functions: Sequence[Callable[..., Any]]) -> Callable[[Sequence[Any]], list[Any]]:

@@ -4,6 +4,7 @@ import pytest
 from keras import ops
 
 from kgan import backend
+from tests.helpers import run_python
 
 
 def test_scopes_nest_and_forget():
@@ -66,3 +67,13 @@ def test_an_update_in_place_sees_earlier_assignments_and_spares_earlier_readers(
     seen, first = backend.compile_function(step, [x])()
     assert list(map(float, seen)) == [2, 6, 6]
     assert (np.asarray(first) == 1).all() and (x.numpy() == 30).all()
+
+
+def test_many_compiled_functions_draw_no_warning_of_retracing():
+    code = """
+import sys
+sys.stderr = sys.stdout
+from kgan import backend
+print([int(backend.compile_function(lambda: n, [])()) for n in range(8)])
+"""
+    assert run_python("-c", code).strip() == str(list(range(8)))
