@@ -78,9 +78,11 @@ def load_sides(flags: Namespace) -> tuple[Any, Any]:
     is_run = path.suffix == ".keras" or (path / "model.keras").exists() or (path / ".lock").exists()
     model = kgan.load(path) if is_run else None
     if model is not None and hasattr(model, "translate"):
-        recipe = recipe or kgan.presets.get("cyclegan" if len(model.directions) > 1 else "pix2pix")
         # A model file beside a run's settings, such as its best.keras, has that run's size and direction.
         folder = next((p for p in (path, path.parent) if (p / "settings.json").exists()), path / "none")
+        if not recipe and "code" in (settings := kgan.runs.read_settings(folder) or {}):
+            raise kgan.InputError(f"this run's recipe reads its data: pass --recipe with {settings['recipe']}.py")
+        recipe = recipe or kgan.presets.get("cyclegan" if len(model.directions) > 1 else "pix2pix")
         return model, kgan.runs.load_data(
             recipe, flags.data, folder, size=flags.size, skip_unreadable=skip, jitter=False
         )

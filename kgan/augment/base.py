@@ -21,7 +21,8 @@ class Augmentation(Settings):
     def is_active(self, images_seen: int, data_size: int | None = None) -> bool:
         """Whether it does anything at this point of the run. If not, it costs nothing.
 
-        `data_size` counts the training examples. It is None for a pipeline of the user's.
+        `data_size` counts the training examples. For a pipeline it is the length, repeats included, times the first
+        batch, or None if it has no length.
         """
         return True
 

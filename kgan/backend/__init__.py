@@ -10,6 +10,7 @@ from kgan.backend.parts import in_parts, mean_over_replicas, on_whole_batch, rep
 from kgan.backend.state import Scope, Tensor, compile_function, current_scope, differentiate, updater
 
 GROUPED_CONVOLUTION = framework.GROUPED_CONVOLUTION
+SEES_WHOLE_BATCH = framework.SEES_WHOLE_BATCH
 Trainer = framework.Trainer
 batch_norm = framework.batch_norm
 chain = framework.chain
@@ -27,6 +28,7 @@ stored_value = framework.stored_value
 
 __all__ = [
     "GROUPED_CONVOLUTION",
+    "SEES_WHOLE_BATCH",
     "Devices",
     "Scope",
     "Tensor",

@@ -13,6 +13,7 @@ from keras.src.backend.common.stateless_scope import in_stateless_scope
 from kgan.backend import jax_devices
 
 GROUPED_CONVOLUTION = True
+SEES_WHOLE_BATCH = True  # one program spans the devices
 conv = keras.ops.conv
 conv_transpose = keras.ops.conv_transpose
 find_devices = jax_devices.find_devices

@@ -12,13 +12,17 @@ import tensorflow as tf
 from keras.src.optimizers.base_optimizer import BaseOptimizer
 
 from kgan.backend import tensorflow_convolutions, tensorflow_devices, tensorflow_filters, tensorflow_kernels
+from kgan.backend.tensorflow_hardware import cpu_has
 
 GROUPED_CONVOLUTION = False  # on a CPU it has no gradient but through XLA, which is slow there
+SEES_WHOLE_BATCH = False  # each replica runs the step on its own share
 conv = tensorflow_convolutions.conv
 conv_transpose = tensorflow_convolutions.conv_transpose
 elementwise = tensorflow_kernels.elementwise
 find_devices = tensorflow_devices.find_devices
 fir = tensorflow_filters.fir
+fused = tensorflow_kernels.fused
+fused_in_place = tensorflow_kernels.fused_in_place
 
 
 class Trainer(keras.Model):
@@ -140,40 +144,6 @@ def spread(x: Any) -> Any:
     return x
 
 
-def fused(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Makes element-wise work on tensors one pass over memory. Keep the result, and it is traced only once."""
-    compiled = {xla: tf.function(function, autograph=False, jit_compile=xla or None) for xla in (False, True)}
-
-    def run(*arguments: Any) -> Any:
-        if tf.executing_eagerly():
-            return function(*arguments)
-        return compiled[tensorflow_kernels.is_worth_fusing(keras.tree.flatten(arguments))](*arguments)
-
-    return run
-
-
-def fused_in_place(function: Callable[..., Any], variables: Sequence[keras.Variable]) -> Callable[..., Any]:
-    """`fused`, for `updater`. XLA writes over a variable that nothing else still reads, but never over a tensor."""
-    anew, stores = fused(function), [variable._value for variable in variables]
-
-    @tf.function(autograph=False, jit_compile=True)
-    def overwrite(*arguments: Any) -> Any:
-        result, values = function([store.read_value() for store in stores], *arguments)
-        for store, value in zip(stores, values, strict=True):
-            store.assign(value)
-        return result
-
-    def run(values: list[Any], *arguments: Any) -> Any:
-        # Under a strategy, an inner XLA function can't reach the variables of a second device.
-        if tf.distribute.has_strategy() or not tensorflow_kernels.is_worth_fusing(values):
-            return anew(values, *arguments)
-        for store, value in zip(stores, values, strict=True):
-            store.assign(value)  # shares its memory
-        return overwrite(*arguments), [store.read_value() for store in stores]
-
-    return run
-
-
 def make_functional(optimizer: keras.optimizers.Optimizer) -> None:
     """Lets an optimizer run inside a `Scope`, by giving it back the backend-neutral methods of its base class.
 
@@ -229,5 +199,5 @@ def fastest_precision() -> str:
     elif gpus := tf.config.list_physical_devices("GPU"):
         native = tf.config.experimental.get_device_details(gpus[0]).get("compute_capability", (0, 0)) >= (8, 0)
     else:
-        native = tensorflow_kernels.cpu_has("avx512_bf16")
+        native = cpu_has("avx512_bf16")
     return "mixed_bfloat16" if native else "float32"

@@ -12,7 +12,7 @@ import tensorflow as tf
 from keras import ops
 
 from kgan.backend import winograd
-from kgan.backend.tensorflow_kernels import cpu_has, has_accelerator
+from kgan.backend.tensorflow_hardware import cpu_has, has_accelerator
 from kgan.backend.tiling import Tiling
 
 # Costs of a forward and a backward pass, in the time of one float32 multiply-add of a matrix product on Zen 3.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from kgan.backend.tensorflow_kernels import has_accelerator
+from kgan.backend.tensorflow_hardware import has_accelerator
 
 Padding = tuple[tuple[int, int], tuple[int, int]]
 

@@ -1,10 +1,10 @@
 """Fused element-wise kernels for TensorFlow on a CPU, where XLA can't be given the whole step."""
 
 import functools
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import keras
 import tensorflow as tf
 
 WORTH_FUSING = 200_000  # values; below this, compiling takes longer than thousands of steps would gain
@@ -14,6 +14,40 @@ def is_worth_fusing(tensors: list[Any]) -> bool:
     """Never so in an export, whose batch size is unknown and whose runtime may lack XLA."""
     sizes = [x.shape.num_elements() for x in tensors if x is not None]
     return not tf.executing_eagerly() and None not in sizes and sum(sizes) >= WORTH_FUSING
+
+
+def fused(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Makes element-wise work on tensors one pass over memory. Keep the result, and it is traced only once."""
+    compiled = {xla: tf.function(function, autograph=False, jit_compile=xla or None) for xla in (False, True)}
+
+    def run(*arguments: Any) -> Any:
+        if tf.executing_eagerly():
+            return function(*arguments)
+        return compiled[is_worth_fusing(keras.tree.flatten(arguments))](*arguments)
+
+    return run
+
+
+def fused_in_place(function: Callable[..., Any], variables: Sequence[keras.Variable]) -> Callable[..., Any]:
+    """`fused`, for `updater`. XLA writes over a variable that nothing else still reads, but never over a tensor."""
+    anew, stores = fused(function), [variable._value for variable in variables]
+
+    @tf.function(autograph=False, jit_compile=True)
+    def overwrite(*arguments: Any) -> Any:
+        result, values = function([store.read_value() for store in stores], *arguments)
+        for store, value in zip(stores, values, strict=True):
+            store.assign(value)
+        return result
+
+    def run(values: list[Any], *arguments: Any) -> Any:
+        # Under a strategy, an inner XLA function can't reach the variables of a second device.
+        if tf.distribute.has_strategy() or not is_worth_fusing(values):
+            return anew(values, *arguments)
+        for store, value in zip(stores, values, strict=True):
+            store.assign(value)  # shares its memory
+        return overwrite(*arguments), [store.read_value() for store in stores]
+
+    return run
 
 
 def elementwise(function: Callable[..., Any], *tensors: Any, **settings: Any) -> Any:
@@ -55,14 +89,3 @@ class _Kernel:
             return tf.gradients(self.function(*inputs), inputs, list(tensors[count:]), unconnected_gradients="zero")
 
         return self.gradients.setdefault(count, _Kernel(gradient))
-
-
-@functools.cache
-def cpu_has(feature: str) -> bool:
-    """Whether Linux lists this feature of the processor. Elsewhere it is taken to be missing."""
-    cpuinfo = Path("/proc/cpuinfo")
-    return cpuinfo.exists() and feature in cpuinfo.read_text()
-
-
-def has_accelerator() -> bool:
-    return any(device.device_type != "CPU" for device in tf.config.get_visible_devices())

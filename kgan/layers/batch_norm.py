@@ -16,7 +16,7 @@ class BatchNorm(keras.layers.BatchNormalization):
         super().__init__(momentum=momentum, epsilon=epsilon, **kwargs)
 
     def call(self, x: Tensor, training: bool | None = None) -> Tensor:
-        shared = self.synchronized and keras.backend.backend() != "jax"  # there, one program sees the whole batch
+        shared = self.synchronized and not backend.SEES_WHOLE_BATCH
         plain_maps = ops.ndim(x) == 4 and self.axis in (-1, 3) and not shared and not self.renorm
         if not (training and self.trainable and plain_maps and self.variable_dtype == "float32"):
             return super().call(x, training=training)

@@ -60,6 +60,7 @@ class GAN(Generative, Adversarial):
             mismatch: The share of the discriminator's negatives that are real examples under the wrong condition.
                 Reed et al. (2016) use 0.5.
             fresh_latents: Whether the generator learns from new fakes, and not from those the discriminator just saw.
+                A `StyleGAN` always does.
         """
         require_positive(g_batch_factor=g_batch_factor)
         self.judge.configure(feature_matching, mismatch)

@@ -107,7 +107,7 @@ class StyleGAN(Growing):
         assert self.path_length is not None
         half = max(batch_size // 2, 1)
         styles = self._draw_styles(half, None if labels is None else labels[:half])
-        return {"path_length": self.path_length(self._synthesize_live, styles, self.seed_generator)}
+        return {"path_penalty": self.path_length(self._synthesize_live, styles, self.seed_generator)}
 
     # Inference.
 

@@ -121,7 +121,8 @@ def train(
         held.enter_context(stopping_on_signals(budget))
         model = workers.load_on(devices, out / folder.MODEL) if model is None else model
         model.execution = dataclasses.replace(model.execution, **execution)
-        if sync_batch_norm:
+        if sync_batch_norm or settings.get("sync_batch_norm"):  # a block's config doesn't keep it for its norms
+            settings["sync_batch_norm"] = True
             _synchronize(model)
         devices.decided(lambda: folder.write_settings(out, settings))
         # The run is saved before it is reported on, since a machine that is being taken away gives little notice.
@@ -152,7 +153,7 @@ def _fit(model: Engine, batches: Batches, budget: Budget, callbacks: list[keras.
 
 
 def _synchronize(model: Engine) -> None:
-    if keras.backend.backend() == "tensorflow":  # on JAX, every layer sees the whole batch as it is
+    if not backend.SEES_WHOLE_BATCH:
         for layer in layers_of(model):
             if getattr(layer, "batch_statistics", False):
                 raise InputError("pix2pix's batch norm can't be synchronised: leave that out, or set norm=instance")

@@ -71,8 +71,18 @@ def test_the_chosen_form_gives_the_plain_result(name, shape, size, stride):
 @pytest.mark.parametrize(("size", "stride", "tile"), [(3, 1, 1), (3, 1, 2), (4, 2, 2), (4, 2, 3)])
 def test_tiles_in_bfloat16_are_within_a_hundredth(size, stride, tile):
     x, kernel = images(2, (12, 12, 32)), images(size, (size, 32, 32), seed=1)
-    expected = tf.nn.conv2d(x, kernel, stride, "SAME")
-    tiling = Tiling(x.shape, tuple(expected.shape), size, stride, (1, 1), tile)
+    y = images(2, (12 // stride, 12 // stride, 32), seed=2)
+    tiling = Tiling(x.shape, y.shape, size, stride, (1, 1), tile)
     assert tiling.side <= winograd.MOST_POINTS_IN_BFLOAT16
-    found = tiling.convolve(tf.cast(x, "bfloat16"), tf.cast(kernel, "bfloat16"))
-    assert tf.norm(tf.cast(found, "float32") - expected) < 0.01 * tf.norm(expected)
+
+    def both_ways(convolve, dtype):
+        given = [tf.cast(x, dtype), tf.cast(kernel, dtype)]
+        with tf.GradientTape() as tape:
+            tape.watch(given)
+            result = convolve(*given)
+        return [result, *tape.gradient(result, given, tf.cast(y, dtype))]
+
+    expected = both_ways(lambda *given: tf.nn.conv2d(*given, stride, "SAME"), "float32")
+    adjoint = tiling.transpose(tf.cast(y, "bfloat16"), tf.cast(kernel, "bfloat16"))
+    for a, b in zip([*both_ways(tiling.convolve, "bfloat16"), adjoint], [*expected, expected[1]], strict=True):
+        assert tf.norm(tf.cast(tf.convert_to_tensor(a), "float32") - b) < 0.01 * tf.norm(b)

@@ -84,5 +84,7 @@ def test_recipes_learn_from_one_folder(name, options, scale):
     assert result.shape == (50 * scale, 9 * scale, 3)
     assert_same([model.translate(source, most_pixels=100)], [result], 1e-4)
     if name == "colourise":
+        with pytest.raises(SystemExit, match=r"--recipe with colourise\.py"):
+            command("quiz run --data photos --out quiz.html")
         unclipped = np.abs(result).max(axis=-1) < 1
         assert_same([(result @ [0.299, 0.587, 0.114])[unclipped]], [source[unclipped, 0]], 1e-5)

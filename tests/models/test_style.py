@@ -91,7 +91,7 @@ def test_lazy_updates_and_running_statistics():
     data = images(4, (8, 8, 1)), np.zeros(4, int)
     history = gan.fit(*data, batch_size=4, steps_per_epoch=17, verbose=0).history
     assert (int(gan.g_optimizer.iterations), int(gan.d_optimizer.iterations)) == (17 + 5, 17 + 2)
-    assert min(history["r1"][0], history["path_length"][0], gan.path_length.mean.numpy()) > 0
+    assert min(history["r1"][0], history["path_penalty"][0], gan.path_length.mean.numpy()) > 0
     # It moves once a step, though the mapping runs four times or more.
     assert_same([gan.mapping.mean_w.numpy()], [(1 - 0.995**17) * gan.styles(latents, 0)[:, 0].mean(0)], 1e-6)
 

@@ -82,3 +82,13 @@ def test_data_parallel_on_jax(tmp_path):
         pytest.skip("needs the environment that `make test` makes, with JAX and no TensorFlow")
     two_cpus = {"XLA_FLAGS": "--xla_force_host_platform_device_count=2", "JAX_PLATFORMS": "cpu"}
     run_python("-m", "tests.runs.on_jax", python=python, cwd=tmp_path, KERAS_BACKEND="jax", **two_cpus)
+
+
+def test_a_resumed_run_keeps_all_of_its_norms_synchronised(tmp_path):
+    data, options = kgan.data.load(kgan.data.DEMO, size=16), {"width": 4, "d_width": 4}
+    shared = {"batch_size": 4, "precision": "float32", "options": options, "verbose": False}
+    kgan.runs.train(kgan.presets.fast, data, tmp_path, kimg=0.004, sync_batch_norm=True, **shared)
+    resumed = kgan.runs.train(kgan.presets.fast, data, tmp_path, kimg=0.004, **shared)
+    norms = [layer.synchronized for layer in resumed._flatten_layers() if hasattr(layer, "synchronized")]
+    assert len(norms) > 1
+    assert all(norms)
