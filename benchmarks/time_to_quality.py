@@ -24,6 +24,7 @@ from benchmarks.cores import one_core_each, own_process
 
 SEEDS = range(3)
 CHECKPOINTS = 6
+SECOND_SAMPLES = 500
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,6 +89,21 @@ def train(task: Task, out: Path, one_core: bool, seed: int | None) -> None:
         train_kgan(task, out, one_core, seed)
 
 
+def checkpoints(task: Task, out: Path, seed: int) -> list[tuple[int, Path]]:
+    return sorted((int(path.stem), path) for path in (out / f"{task.name}{seed}").glob("*.keras"))
+
+
+def second_opinion(task: Task, out: Path, features: str) -> None:
+    """KID, which needs few samples, of the baseline and of each seed's last checkpoint."""
+    import kgan
+
+    data, saved = kgan.data.load(task.source, size=task.size), np.load(out / f"{task.name}.npz")
+    judge = kgan.metrics.Scorer(data, features, "kid", count=SECOND_SAMPLES, verbose=False)
+    target = min(judge(samples).kid for samples in saved["samples"])
+    last = [judge(kgan.load(checkpoints(task, out, seed)[-1][1])).kid for seed in SEEDS]
+    print(f"  {features} KID: DCGAN {target:.3f}; kgan", ", ".join(f"{kid:.3f}" for kid in last))
+
+
 def report(task: Task, out: Path, axes: Any) -> None:
     import kgan
 
@@ -95,16 +111,14 @@ def report(task: Task, out: Path, axes: Any) -> None:
     judge = kgan.metrics.Scorer(data, "classifier", "fid,precision_recall", count=task.samples, verbose=False)
     target = min(map(judge, saved["samples"]), key=lambda scores: scores.fid)
     print(f"{task.name}: DCGAN, {saved['seen'] / 1000:.0f} kimg: {target.fid:.2f}, recall {target.recall:.2f}")
-    axes.axhline(target.fid, color="black", linestyle="--", label=f"DCGAN at {task.baseline_seconds:.0f} s")
+    axes.axhline(target.fid, color="black", linestyle="--", label="DCGAN, at its end")
     for seed in SEEDS:
-        paths = sorted((int(path.stem), path) for path in (out / f"{task.name}{seed}").glob("*.keras"))
-        curve = {when: judge(kgan.load(path)) for when, path in paths}
+        curve = {when: judge(kgan.load(path)) for when, path in checkpoints(task, out, seed)}
         below = [when for when in curve if all(x.fid <= target.fid for later, x in curve.items() if later >= when)]
         verdict = f"below it from {below[0]} s" if below else "did not stay below it"
         print(f"  seed {seed}: {verdict};", ", ".join(f"{t} s {x.fid:.2f} ({x.recall:.2f})" for t, x in curve.items()))
         axes.plot(list(curve), [scores.fid for scores in curve.values()], marker=".", label=f"fast, seed {seed}")
     axes.set(title=task.name, xlabel="seconds", ylabel="classifier FID", yscale="log", xlim=(0, task.seconds))
-    axes.legend()
 
 
 def main() -> None:
@@ -114,6 +128,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs/time_to_quality"))
     parser.add_argument("--one_core", action="store_true", help="for each, side by side, timed by its CPU time")
     parser.add_argument("--seconds", type=float, help="for each of kgan's runs (default: 1/8 or 1/4 of the baseline's)")
+    parser.add_argument("--second_judge", metavar="FEATURES", help="such as inception_tv")
     flags = parser.parse_args()
     tasks = [task for task in tasks_in(flags.data) if task.name in flags.tasks]
     tasks = [dataclasses.replace(task, seconds=flags.seconds or task.seconds) for task in tasks]
@@ -133,6 +148,9 @@ def main() -> None:
     figure = Figure((3.6 * len(tasks), 3), layout="constrained")
     for task, axes in zip(tasks, figure.subplots(1, len(tasks), squeeze=False)[0], strict=True):
         report(task, flags.out, axes)
+        if flags.second_judge:
+            second_opinion(task, flags.out, flags.second_judge)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2 * len(tasks))
     figure.savefig(flags.out / "time_to_quality.png", dpi=90)
 
 

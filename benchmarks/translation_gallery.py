@@ -44,19 +44,6 @@ def load(task: str, archive: Path, split: str, size: int) -> kgan.data.PairSet:
     return kgan.data.load_pairs(archive / split, size, direction="BtoA", jitter=jitter)
 
 
-def in_crops(batches: kgan.batches.Batches, side: int) -> kgan.batches.Batches:
-    """Unpaired batches cut down at random, which buys more updates without shrinking the textures."""
-    whole: Any = batches.transform
-
-    def crop(batch: kgan.batches.Batch, rng: np.random.Generator) -> kgan.batches.Batch:
-        sides = whole(batch, rng)
-        corners = rng.integers(sides[0].shape[1] - side + 1, size=(2, 2))
-        return tuple(x[:, top : top + side, left : left + side] for x, (top, left) in zip(sides, corners, strict=True))
-
-    batches.transform = crop
-    return batches
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=list(TASKS))
@@ -66,7 +53,6 @@ def main() -> None:
     parser.add_argument("--kimg", type=float)
     parser.add_argument("--size", type=int, default=128)
     parser.add_argument("--batch_size", type=int, default=1)
-    parser.add_argument("--crop", type=int, help="for horse2zebra: the side of the parts that it trains on")
     parser.add_argument("--learning_rate", type=float, default=2e-4)
     parser.add_argument("--set", type=setting, nargs="+", default=[], metavar="KEY=VALUE")
     parser.add_argument("--precision", default="float32", choices=["float32", "mixed_bfloat16"])
@@ -76,13 +62,11 @@ def main() -> None:
     keras.utils.set_random_seed(0)
     keras.config.set_dtype_policy(flags.precision)
     horizon = {"horizon_kimg": flags.kimg} if flags.kimg else {"decay": None}
-    shape, batches = (flags.crop or flags.size,) * 2 + (3,), data.batches(flags.batch_size)
-    batches = in_crops(batches, flags.crop) if flags.crop else batches
-    model = preset.build(shape, learning_rate=flags.learning_rate, **dict(flags.set) | options | horizon)
+    model = preset.build(data.shape, learning_rate=flags.learning_rate, **dict(flags.set) | options | horizon)
     callbacks = [kgan.callbacks.Budget(flags.kimg, flags.minutes)]
     callbacks += [] if flags.kimg else [DecayByTheClock(flags.minutes, flags.learning_rate)]
     start = time.monotonic()
-    model.fit(batches, epochs=2**31, steps_per_epoch=50, callbacks=callbacks, verbose=0)
+    model.fit(data, batch_size=flags.batch_size, epochs=2**31, steps_per_epoch=50, callbacks=callbacks, verbose=0)
     minutes, kimg = (time.monotonic() - start) / 60, int(model.images_seen.numpy()) / 1000
 
     sources, targets = (side[:] for side in load(flags.task, flags.data, "test", flags.size).sides)

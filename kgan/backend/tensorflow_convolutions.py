@@ -98,6 +98,5 @@ def _direct_cost(tiling: Tiling, half: bool) -> float:
 
 
 def _speed(half: bool) -> float:
-    """Of products, beside moves through memory. Zen 4 moves faster than Zen 3, but multiplies half a vector at once."""
-    zen_4 = cpu_has("avx512f") and cpu_has("sse4a") and not cpu_has("avx512_vp2intersect")
-    return (0.6 if zen_4 else 1) * (1 + half)
+    """Of products, beside moves through memory, which Zen 4 and 5 make faster than Zen 3."""
+    return (0.7 if cpu_has("avx512f") else 1) * (1 + half)

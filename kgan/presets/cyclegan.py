@@ -3,6 +3,7 @@
 The horizon is the paper's 200 epochs of its 1,334 zebras. The learning rates fall over its second half.
 """
 
+import functools
 from typing import Any
 
 import keras
@@ -22,6 +23,7 @@ def build(
     width: int = 64,
     d_width: int | None = None,
     blocks: int | None = None,
+    unet_levels: int | None = None,
     patch_depth: int | None = None,
     pool_size: int = 50,
     cycle_weight: float = 10.0,
@@ -31,14 +33,23 @@ def build(
     average: bool = False,
     **training: Any,
 ) -> kgan.models.CycleGAN:
-    """Returns a compiled model. `image_shape` is that of B. `training` overrides any argument of `compile`."""
+    """Returns a compiled model. `image_shape` is that of B. `training` overrides any argument of `compile`.
+
+    With `unet_levels` the generators are U-Nets of that depth, which need far less arithmetic than the paper's.
+    """
     if num_classes:
         raise kgan.InputError("cyclegan is conditioned on images, and takes no classes")
     b, a = image_shape, (*image_shape[:-1], source_channels or image_shape[-1])
+    if unet_levels is None:
+        generator = functools.partial(kgan.networks.resnet_translator, blocks=blocks)
+    elif blocks is None:
+        generator = functools.partial(kgan.networks.unet_generator, levels=unet_levels, norm="instance", dropout=0.0)
+    else:
+        raise kgan.InputError("a U-Net has no residual blocks: leave out blocks or unet_levels")
     judging: dict[str, Any] = {"width": d_width or width, "depth": patch_depth, "norm": "instance"}
     translator = kgan.models.CycleGAN(
-        kgan.networks.resnet_translator(b, a[-1], width=width, blocks=blocks),
-        kgan.networks.resnet_translator(a, b[-1], width=width, blocks=blocks),
+        generator(b, a[-1], width=width),
+        generator(a, b[-1], width=width),
         kgan.networks.patch_discriminator(b, **judging),
         kgan.networks.patch_discriminator(a, **judging),
         pool_size=pool_size,

@@ -113,6 +113,16 @@ def test_strips_give_the_whole_images_result(family, side, unet):
     assert_same([model.translate(ramp, most_pixels=side**2 // 2)], [model.translate(ramp, most_pixels=side**2)], 1e-4)
 
 
+def test_a_cyclegan_of_unets_learns_to_undo_itself():
+    keras.utils.set_random_seed(0)
+    model = kgan.presets.cyclegan.build((16, 16, 1), width=4, unet_levels=2, learning_rate=5e-3)
+    a = kgan.data.load(kgan.data.DEMO, size=16)[:64]
+    cycle = model.fit(a, -a, batch_size=4, epochs=6, verbose=0).history["cycle"]
+    assert cycle[-1] < cycle[0] / 2
+    with pytest.raises(kgan.InputError, match="no residual blocks"):
+        kgan.presets.cyclegan.build((16, 16, 1), unet_levels=2, blocks=1)
+
+
 def test_strips_refuse_a_layer_that_would_leave_seams():
     ramp = np.linspace(-1, 1, 64 * 8).reshape(64, 8, 1)
     for layer in (keras.layers.GroupNormalization(1), keras.layers.Conv2D(1, 21, padding="same")):
