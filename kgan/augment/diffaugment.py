@@ -12,16 +12,19 @@ from kgan.backend import Tensor
 class DiffAugment(Augmentation):
     """Colour jitter, a shift of up to an eighth, and cutout, on every image (Zhao et al., 2020).
 
-    With `after_epochs` it starts only once the data has been seen so many times, so a large set is spared its cost.
-    That needs the data's size: on a pipeline that has no `len`, such as an endless one, it then never starts.
+    With `after_epochs` it starts only once the data has been seen so many times, or at `by_kimg` if that is sooner.
+    Epochs need the data's size: on a pipeline that has no `len`, such as an endless one, only `by_kimg` starts it.
     """
 
     colour: bool = True
     translation: bool = True
     cutout: bool = True
     after_epochs: float = 0
+    by_kimg: float | None = None
 
     def is_active(self, images_seen: int, data_size: int | None = None) -> bool:
+        if self.by_kimg is not None and images_seen >= 1000 * self.by_kimg:
+            return True
         return not self.after_epochs or (data_size is not None and images_seen >= self.after_epochs * data_size)
 
     def __call__(self, images: Tensor, seed: Any = None, images_seen: Any = 0, colours: int | None = None) -> Tensor:

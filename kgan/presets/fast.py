@@ -2,8 +2,9 @@
 
 Narrow convolutions, a dense layer in the discriminator, small batches, a high rate with no momentum, and averaged
 weights to smooth out the noise that those bring. In colour, the generator repeats pixels before it convolves
-(`resize`), so it has no checkerboard to unlearn; Fashion-MNIST's sharp greys come sooner without that. Augmentation
-starts before the discriminator can learn a small set by heart. Vectors get MLPs, the relativistic loss, R1 and R2.
+(`resize`), so it has no checkerboard to unlearn; Fashion-MNIST's sharp greys come sooner without that. Shifts and cutout
+start before the discriminator can win or learn a small set by heart. Colour jitter is left out: it leaves this one
+guessing. Vectors get MLPs, the relativistic loss, R1 and R2.
 """
 
 from typing import Any
@@ -42,7 +43,7 @@ def build(
         blocks: dict[str, Any] = {"width": width, "resize": resize, "kernel_size": 3 if resize else 4}
         generator = kgan.networks.dcgan_generator(image_shape, num_classes, latent_dim=latent_dim, **blocks)
         discriminator = kgan.networks.dcgan_discriminator(image_shape, num_classes, width=d_width, hidden=128, **head)
-        settings["augment"] = kgan.augment.DiffAugment(after_epochs=20)
+        settings["augment"] = kgan.augment.DiffAugment(colour=False, after_epochs=20, by_kimg=100)
     else:
         generator = kgan.networks.mlp_generator(image_shape, num_classes, latent_dim=latent_dim, width=4 * width)
         discriminator = kgan.networks.mlp_discriminator(image_shape, num_classes, width=8 * d_width, **head)

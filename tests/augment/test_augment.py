@@ -120,4 +120,6 @@ def test_diffaugment_waits_for_its_epochs(pipeline):
         gan.compile(**sgd(0.0), augment=augment)
         return gan.fit(data, batch_size=8, epochs=4, shuffle=False, verbose=0).history["real_score"]
 
-    assert np.equal(scores("diffaugment(after_epochs=2)"), scores(None)).tolist() == [True, True, False, False]
+    plain = scores(None)
+    assert np.equal(scores("diffaugment(after_epochs=2, by_kimg=1)"), plain).tolist() == [True, True, False, False]
+    assert np.equal(scores("diffaugment(after_epochs=2, by_kimg=0.016)"), plain).tolist() == [True, False, False, False]
