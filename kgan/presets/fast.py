@@ -2,9 +2,9 @@
 
 Narrow convolutions, a dense layer in the discriminator, small batches, a high rate with no momentum, and averaged
 weights to smooth out the noise that those bring. In colour, the generator repeats pixels before it convolves
-(`resize`), so it has no checkerboard to unlearn; Fashion-MNIST's sharp greys come sooner without that. Shifts and cutout
-start before the discriminator can win or learn a small set by heart. Colour jitter is left out: it leaves this one
-guessing. Vectors get MLPs, the relativistic loss, R1 and R2.
+(`resize`), so it has no checkerboard to unlearn; Fashion-MNIST's sharp greys come sooner without that.
+Shifts and cutout start before the discriminator can win, or learn a small set by heart. Colour jitter is left out,
+since it leaves so small a discriminator guessing. Vectors get MLPs, the relativistic loss, R1 and R2.
 """
 
 from typing import Any
