@@ -15,7 +15,7 @@ from benchmarks.machine import peak_gigabytes
 
 def measure(parts: int, size: int, batch_size: int) -> str:
     images = np.zeros((batch_size, size, size, 3), "float32")
-    gan = kgan.presets.fast.build(images.shape[1:], average=False, accumulation=parts)
+    gan = kgan.presets.fast.build(images.shape[1:], resize=False, average=False, accumulation=parts)
     before = peak_gigabytes()
     gan.fit(images, batch_size=batch_size, verbose=0)
     began = time.process_time()
