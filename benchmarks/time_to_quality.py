@@ -22,7 +22,6 @@ import psutil
 from benchmarks import machine
 from benchmarks.cores import one_core_each, own_process
 
-SEEDS = range(3)
 CHECKPOINTS = 6
 SECOND_SAMPLES = 500
 
@@ -35,6 +34,7 @@ class Task:
     baseline_seconds: float
     seconds: float
     samples: int = 5000
+    seeds: int = 3
 
 
 def tasks_in(folder: Path) -> list[Task]:
@@ -94,14 +94,16 @@ def checkpoints(task: Task, out: Path, seed: int) -> list[tuple[int, Path]]:
 
 
 def second_opinion(task: Task, out: Path, features: str) -> None:
-    """KID, which needs few samples, of the baseline and of each seed's last checkpoint."""
+    """KID, which needs few samples, of the baseline and of every other checkpoint, up to the last."""
     import kgan
 
     data, saved = kgan.data.load(task.source, size=task.size), np.load(out / f"{task.name}.npz")
     judge = kgan.metrics.Scorer(data, features, "kid", count=SECOND_SAMPLES, verbose=False)
     target = min(judge(samples).kid for samples in saved["samples"])
-    last = [judge(kgan.load(checkpoints(task, out, seed)[-1][1])).kid for seed in SEEDS]
-    print(f"  {features} KID: DCGAN {target:.3f}; kgan", ", ".join(f"{kid:.3f}" for kid in last))
+    print(f"  {features} KID: DCGAN {target:.3f}")
+    for seed in range(task.seeds):
+        curve = {when: judge(kgan.load(path)).kid for when, path in checkpoints(task, out, seed)[::-2][::-1]}
+        print(f"  seed {seed}:", ", ".join(f"{when} s {kid:.3f}" for when, kid in curve.items()))
 
 
 def report(task: Task, out: Path, axes: Any) -> None:
@@ -112,7 +114,7 @@ def report(task: Task, out: Path, axes: Any) -> None:
     target = min(map(judge, saved["samples"]), key=lambda scores: scores.fid)
     print(f"{task.name}: DCGAN, {saved['seen'] / 1000:.0f} kimg: {target.fid:.2f}, recall {target.recall:.2f}")
     axes.axhline(target.fid, color="black", linestyle="--", label="DCGAN, at its end")
-    for seed in SEEDS:
+    for seed in range(task.seeds):
         curve = {when: judge(kgan.load(path)) for when, path in checkpoints(task, out, seed)}
         below = [when for when in curve if all(x.fid <= target.fid for later, x in curve.items() if later >= when)]
         verdict = f"below it from {below[0]} s" if below else "did not stay below it"
@@ -128,13 +130,15 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=Path("runs/time_to_quality"))
     parser.add_argument("--one_core", action="store_true", help="for each, side by side, timed by its CPU time")
     parser.add_argument("--seconds", type=float, help="for each of kgan's runs (default: 1/8 or 1/4 of the baseline's)")
+    parser.add_argument("--seeds", type=int, default=Task.seeds)
     parser.add_argument("--second_judge", metavar="FEATURES", help="such as inception_tv")
     flags = parser.parse_args()
     tasks = [task for task in tasks_in(flags.data) if task.name in flags.tasks]
-    tasks = [dataclasses.replace(task, seconds=flags.seconds or task.seconds) for task in tasks]
+    tasks = [dataclasses.replace(task, seconds=flags.seconds or task.seconds, seeds=flags.seeds) for task in tasks]
     flags.out.mkdir(parents=True, exist_ok=True)
     jobs: list[tuple[Any, ...]] = [(task, flags.out / f"{task.name}.npz", flags.one_core, None) for task in tasks]
-    jobs += [(task, flags.out / f"{task.name}{seed}", flags.one_core, seed) for task in tasks for seed in SEEDS]
+    for task in tasks:
+        jobs += [(task, flags.out / f"{task.name}{seed}", flags.one_core, seed) for seed in range(task.seeds)]
     jobs = [job for job in jobs if not job[1].exists()]
     if flags.one_core and jobs:
         list(one_core_each(train, jobs))

@@ -33,7 +33,8 @@ def fused_in_place(function: Callable[..., Any], variables: Sequence[keras.Varia
     anew, stores = fused(function), [variable._value for variable in variables]
 
     @tf.function(autograph=False, jit_compile=True)
-    def overwrite(*arguments: Any) -> Any:
+    def overwrite(arguments: Any, dtypes: Any) -> Any:
+        arguments = tf.nest.map_structure(tf.cast, arguments, dtypes)
         result, values = function([store.read_value() for store in stores], *arguments)
         for store, value in zip(stores, values, strict=True):
             store.assign(value)
@@ -45,9 +46,16 @@ def fused_in_place(function: Callable[..., Any], variables: Sequence[keras.Varia
             return anew(values, *arguments)
         for store, value in zip(stores, values, strict=True):
             store.assign(value)  # shares its memory
-        return overwrite(*arguments), [store.read_value() for store in stores]
+        arguments = tf.nest.map_structure(tf.convert_to_tensor, arguments)
+        dtypes = tf.nest.map_structure(lambda x: x.dtype, arguments)
+        return overwrite(tf.nest.map_structure(_uncast, arguments), dtypes), [store.read_value() for store in stores]
 
     return run
+
+
+def _uncast(x: Any) -> Any:
+    """What `x` was cast from, if it was. XLA can then read half-precision gradients with no float32 copy of them."""
+    return x.op.inputs[0] if tf.is_symbolic_tensor(x) and x.op.type == "Cast" else x
 
 
 def elementwise(function: Callable[..., Any], *tensors: Any, **settings: Any) -> Any:

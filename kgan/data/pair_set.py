@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from kgan.batches import Batch, Batches
+from kgan.batches import PREVIEWS, Batch, Batches
 from kgan.data import pixels
 from kgan.data.image_set import ImageSet
 from kgan.data.pixels import Size
 from kgan.errors import InputError, require_image_range
 
 JITTER = 286 / 256  # the papers enlarge by this much before they crop
-PREVIEWS = 6
 
 MakeSource = Callable[[np.ndarray], np.ndarray]
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from tensorflow.python.util import deprecation
 
 from kgan.errors import ExportError, InputError
 from kgan.export.frozen import freeze
@@ -22,14 +23,15 @@ OPSET = 17
 def write(subject: Subject, path: Path) -> None:
     function = freeze(subject).get_concrete_function()
     names = dict(zip((x.name for x in function.inputs), subject.inputs, strict=True))
-    model, _ = tf2onnx.convert.from_graph_def(
-        function.graph.as_graph_def(add_shapes=True),
-        name="generator",
-        input_names=list(names),
-        output_names=[function.outputs[0].name],
-        tensors_to_rename=names | {function.outputs[0].name: subject.output},
-        opset=OPSET,
-    )
+    with deprecation.silence():  # of TensorFlow 1's functions, which the converter calls
+        model, _ = tf2onnx.convert.from_graph_def(
+            function.graph.as_graph_def(add_shapes=True),
+            name="generator",
+            input_names=list(names),
+            output_names=[function.outputs[0].name],
+            tensors_to_rename=names | {function.outputs[0].name: subject.output},
+            opset=OPSET,
+        )
     if foreign := sorted({node.op_type for node in model.graph.node if not onnx.defs.has(node.op_type)}):
         raise ExportError(f"the generator can't be written in ONNX's standard operators: {', '.join(foreign)}")
     for value in (*model.graph.input, *model.graph.output):

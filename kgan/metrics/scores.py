@@ -56,7 +56,8 @@ class Scores:
         if "fid" in v:
             rows.append((self.name_of("FID"), f"{v['fid']:.2f}"))
         if "kid" in v:
-            rows.append((self.name_of("KID"), f"{v['kid']:.5f} +- {v['kid_std']:.5f}"))
+            spread = f" +- {v['kid_std']:.5f}" if round(v["kid_std"], 5) else ""  # none if each subset is the whole set
+            rows.append((self.name_of("KID"), f"{v['kid']:.5f}{spread}"))
         if "inception_score" in v:
             rows.append((self.name_of("IS"), f"{v['inception_score']:.2f} +- {v['inception_score_std']:.2f}"))
         for key in ("precision", "recall", "density", "coverage"):

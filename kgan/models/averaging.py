@@ -1,6 +1,6 @@
 """The averaged weights that a generator is previewed, scored and exported with."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import keras
@@ -8,6 +8,7 @@ from keras import ops
 
 from kgan import backend
 from kgan.backend import Scope, Tensor
+from kgan.errors import InputError
 from kgan.models.network_tools import layers_of
 from kgan.schedules import Average
 
@@ -75,6 +76,18 @@ class AveragedWeights:
         copies = [self.copies[id(source)] for source in sources]
         for copy, value in zip(copies, self._blended([c.value for c in copies], targets, decay), strict=True):
             copy.assign(value)
+
+
+def averages_of(
+    model: Any, networks: Sequence[keras.Model], average: Average | bool
+) -> tuple[Average | bool, tuple[AveragedWeights, ...]]:
+    """The schedule that a model's `average` argument stands for, and each network's weights under it."""
+    if not isinstance(average, bool | Average):
+        raise InputError(f"average must be True, False or a kgan.schedules.Average, got {average!r}")
+    if average is False:
+        return False, ()
+    schedule = Average() if average is True else average
+    return schedule, tuple(AveragedWeights(model, network, schedule) for network in networks)
 
 
 def _blended(olds: list[Tensor], news: list[Tensor], decay: Tensor) -> list[Tensor]:

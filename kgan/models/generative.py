@@ -13,7 +13,7 @@ from kgan import backend
 from kgan.backend import Tensor
 from kgan.errors import SEEDS, InputError, require_positive, require_seeds
 from kgan.files import PathLike
-from kgan.models.averaging import AveragedWeights
+from kgan.models.averaging import averages_of
 from kgan.models.engine import Engine
 from kgan.models.network_tools import declared_inputs, in_float32
 from kgan.models.player import Player
@@ -54,14 +54,11 @@ class Generative(Engine):
         super().__init__(**kwargs)
         if prior not in PRIORS:
             raise InputError(f"prior must be one of {', '.join(PRIORS)}, got {prior!r}")
-        if not isinstance(average, bool | Average):
-            raise InputError(f"average must be True, False or a kgan.schedules.Average, got {average!r}")
         self.signature = Signature.of(generator, latent_dim, num_classes, condition_shape)
         self.generator = generator
         self.prior = prior
         self.g_player = Player(self, "g", [generator])
-        self.average = Average() if average is True else average
-        self.averages = (AveragedWeights(self, generator, self.average),) if isinstance(self.average, Average) else ()
+        self.average, self.averages = averages_of(self, [generator], average)
 
     @property
     def latent_dim(self) -> int:

@@ -150,10 +150,9 @@ class Player:
         return weights + slots
 
     def _guarded(self, old: list[Tensor], gradients: list[Tensor], seen: Tensor) -> tuple[Tensor, list[Tensor]]:
-        # Selecting values, rather than branching, is what lets a skip work under a strategy and under XLA.
+        # Both branches are pure, so a skip works under a strategy. Selecting value by value takes XLA twice as long.
         norm = global_norm(gradients)
-        finite, new = ops.isfinite(norm), self._stepped(gradients, seen, old)
-        return norm, [ops.where(finite, *pair) for pair in zip(new, old, strict=True)]
+        return norm, ops.cond(ops.isfinite(norm), lambda: self._stepped(gradients, seen, old), lambda: old)
 
     def _commit(self, gradients: list[Tensor]) -> None:
         norm = self._update(gradients, self._seen())

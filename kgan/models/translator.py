@@ -11,10 +11,11 @@ from keras import ops
 
 from kgan import backend
 from kgan.backend import Scope, Tensor
+from kgan.batches import PREVIEWS
 from kgan.errors import InputError, require_image_range, require_positive, require_seeds
 from kgan.losses import Critic, LeastSquares
 from kgan.models.adversarial import Adversarial
-from kgan.models.averaging import AveragedWeights
+from kgan.models.averaging import averages_of
 from kgan.models.direction import Direction
 from kgan.models.generative import Generative
 from kgan.models.network_tools import build_if_sequential, declared_inputs, in_float32, refuse_sigmoid
@@ -25,7 +26,6 @@ from kgan.schedules import Average
 
 MOST_PIXELS = 2**21  # of one pass, in which each of the papers' largest feature maps takes 512 MiB
 COMPILED_SIZES = 16
-PREVIEWS = 6
 
 
 class Translator(Adversarial):
@@ -39,15 +39,11 @@ class Translator(Adversarial):
 
     def __init__(self, directions: Sequence[Direction], average: Average | bool = False, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        if not isinstance(average, bool | Average):
-            raise InputError(f"average must be True, False or a kgan.schedules.Average, got {average!r}")
         self.directions = tuple(directions)
         self.generator = directions[0].network
         networks = [direction.network for direction in directions]
         self.g_player = Player(self, "g", networks)
-        self.average = schedule = Average() if average is True else average
-        if isinstance(schedule, Average):
-            self.averages = tuple(AveragedWeights(self, network, schedule) for network in networks)
+        self.average, self.averages = averages_of(self, networks, average)
         self.previews: Any = None  # a few (sources, targets) of the latest `fit`, for sample grids
         self._compiled = functools.lru_cache(COMPILED_SIZES)(self._compile_for)
 
