@@ -23,6 +23,7 @@ fir = framework.fir
 full_float32 = framework.full_float32
 fused = framework.fused
 make_functional = framework.make_functional
+mirrored_conv = framework.mirrored_conv
 spread = framework.spread
 stored_value = framework.stored_value
 
@@ -49,6 +50,7 @@ __all__ = [
     "in_parts",
     "make_functional",
     "mean_over_replicas",
+    "mirrored_conv",
     "on_whole_batch",
     "replica_count",
     "replica_index",

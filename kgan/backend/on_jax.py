@@ -127,6 +127,10 @@ def elementwise(function: Callable[..., Any], *tensors: Any, **settings: Any) ->
     return function(*tensors, **settings)
 
 
+def mirrored_conv(*_: Any) -> None:
+    """XLA does best with the plain form."""
+
+
 def fir(*_: Any) -> None:
     """XLA does best with the plain form."""
 

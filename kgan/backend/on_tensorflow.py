@@ -23,6 +23,7 @@ find_devices = tensorflow_devices.find_devices
 fir = tensorflow_filters.fir
 fused = tensorflow_kernels.fused
 fused_in_place = tensorflow_kernels.fused_in_place
+mirrored_conv = tensorflow_convolutions.mirrored_conv
 
 
 class Trainer(keras.Model):

@@ -36,6 +36,15 @@ def conv(x: Any, kernel: Any, strides: int = 1, padding: str = "valid") -> Any:
     return _directly(ops.conv, x, kernel, strides, padding)
 
 
+def mirrored_conv(x: Any, kernel: Any) -> Any | None:
+    """A convolution that keeps the size by mirroring, with no padded copy, or None where the plain form is better."""
+    x, kernel = ops.convert_to_tensor(x), ops.convert_to_tensor(kernel)
+    if not _has_choice(x, kernel) or kernel.shape[0] % 2 == 0 or min(x.shape[1:3]) < kernel.shape[0]:
+        return None
+    tiling = _cheapest(tuple(x.shape), (*x.shape[:3], kernel.shape[3]), kernel.shape[0], 1, x.dtype == tf.bfloat16)
+    return tiling and dataclasses.replace(tiling, mirrored=True).convolve(x, kernel)
+
+
 def conv_transpose(x: Any, kernel: Any, strides: int = 1, padding: str = "valid") -> Any:
     """`keras.ops.conv_transpose`."""
     x, kernel = ops.convert_to_tensor(x), ops.convert_to_tensor(kernel)

@@ -4,17 +4,24 @@ A tile of one pixel is the plain product of patches and kernel. Larger ones are 
 """
 
 import dataclasses
+import functools
+import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from kgan.backend import winograd
+from kgan.backend.tensorflow_kernels import fused
 
 
 @dataclasses.dataclass(frozen=True)
 class Tiling:
-    """A convolution from maps of shape `source` to maps of shape `result`, with `margins` of zeros above and left."""
+    """A convolution from maps of shape `source` to maps of shape `result`, with `margins` above and left.
+
+    The margins hold zeros, or the maps' mirror image if they are `mirrored`.
+    """
 
     source: tuple[int, ...]
     result: tuple[int, ...]
@@ -22,6 +29,7 @@ class Tiling:
     stride: int
     margins: tuple[int, ...]
     tile: int = 1
+    mirrored: bool = False
 
     @property
     def side(self) -> int:
@@ -39,7 +47,7 @@ class Tiling:
         return self.result[0], -(-self.result[1] // self.tile), -(-self.result[2] // self.tile)
 
     def convolve(self, x: tf.Tensor, kernel: tf.Tensor) -> tf.Tensor:
-        patches = _rows(x, self._patch_places(), self.source[3])
+        patches = self._patches(x)
         if self.tile == 1:
             return tf.reshape(self._mixed(patches, kernel), self.result)
         into, _, back = winograd.transforms(self.tile, self.size, self.stride)
@@ -54,8 +62,23 @@ class Tiling:
             into, _, back = winograd.transforms(self.tile, self.size, self.stride)
             tiles = _moved(y, *self._result_places()[::-1], self.result[3])
             patches = _applied(into.T, self._mixed(_applied(back.T, tiles), kernel, transposed=True))
-        patches, pixels = tf.reshape(patches, (-1, self.source[3])), np.prod(self.source[:3])
-        return tf.reshape(tf.math.unsorted_segment_sum(patches, self._patch_places(), pixels), self.source)
+        return self._overlaid(patches)
+
+    def _patches(self, x: tf.Tensor) -> tf.Tensor:
+        @tf.custom_gradient
+        def cut(x: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
+            return _rows(x, self._patch_places(), self.source[3]), self._overlaid
+
+        return cut(x)
+
+    def _overlaid(self, patches: tf.Tensor) -> tf.Tensor:
+        """The adjoint of `_patches`."""
+
+        @tf.custom_gradient
+        def add(patches: tf.Tensor) -> tuple[tf.Tensor, Callable[[tf.Tensor], tf.Tensor]]:
+            return _summing(self.source)(tf.stop_gradient(patches), tf.constant(self._patch_places())), self._patches
+
+        return add(tf.reshape(patches, (-1, self.source[3])))
 
     def _mixed(self, x: tf.Tensor, kernel: tf.Tensor, transposed: bool = False) -> tf.Tensor:
         """Mixes the channels, at each point with a matrix of its own."""
@@ -69,7 +92,8 @@ class Tiling:
         """The source's pixels by point, tile and place within the point's reach. Padding is -1."""
         (_, rows, columns), step, span = self.grid, self.tile * self.stride, self.side * self.reach
         places = np.arange(np.prod(self.source[:3]), dtype="int32").reshape(self.source[:3])
-        places = np.pad(places, [(0, 0), *((margin, span) for margin in self.margins)], constant_values=-1)
+        beyond: Any = {"mode": "reflect"} if self.mirrored else {"constant_values": -1}
+        places = np.pad(places, [(0, 0), *((margin, span) for margin in self.margins)], **beyond)
         patches = np.lib.stride_tricks.sliding_window_view(places, (span, span), (1, 2))[:, ::step, ::step]
         patches = patches[:, :rows, :columns].reshape(-1, self.side, self.reach, self.side, self.reach)
         return patches.transpose(1, 3, 0, 2, 4).ravel()
@@ -82,6 +106,14 @@ class Tiling:
         places = places.transpose(2, 3, 0, 4, 1).reshape(batch, rows * tile, -1)[:, : self.result[1], : self.result[2]]
         back[places.ravel()] = np.arange(places.size)
         return places.ravel(), back
+
+
+@functools.cache
+def _summing(shape: tuple[int, ...]) -> Callable[[tf.Tensor, tf.Tensor], tf.Tensor]:
+    """What adds pixels into maps of this shape, at their places. XLA does that 3 times as fast as TensorFlow."""
+    return fused(
+        lambda rows, places: tf.reshape(tf.math.unsorted_segment_sum(rows, places, math.prod(shape[:3])), shape)
+    )
 
 
 def _applied(matrix: np.ndarray, x: tf.Tensor) -> tf.Tensor:
@@ -101,7 +133,7 @@ def _moved(maps: tf.Tensor, places: np.ndarray, back: np.ndarray, channels: int)
 def _rows(maps: tf.Tensor, places: np.ndarray, channels: int) -> tf.Tensor:
     """The pixels at these places, with zeros for -1."""
     values = tf.reshape(maps, (-1,))
-    if (places < 0).any():  # joined flat, since the gradient of joined rows is sparse, and slow
+    if (places < 0).any():
         places = np.where(places < 0, values.shape[0] // channels, places)
         values = tf.concat([values, tf.zeros(channels, values.dtype)], 0)
     return tf.gather(tf.reshape(values, (-1, channels)), places)

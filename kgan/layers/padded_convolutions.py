@@ -5,7 +5,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from kgan.backend import Tensor, conv, conv_transpose
+from kgan.backend import Tensor, conv, conv_transpose, mirrored_conv
 from kgan.layers.base import Layer, Shape, register, resized
 from kgan.layers.reflection_padding import reflect
 
@@ -55,7 +55,8 @@ class PaddedConv(_Convolution):
 
     def convolve(self, x: Tensor) -> Tensor:
         if self.reflect:
-            return conv(reflect(x, self.padding), self.kernel, self.strides)
+            fast = mirrored_conv(x, self.kernel) if self.strides == 1 else None
+            return conv(reflect(x, self.padding), self.kernel, self.strides) if fast is None else fast
         divisible = all(isinstance(side, int) and side % self.strides == 0 for side in x.shape[1:3])
         if divisible and self.kernel_size - self.strides == 2 * self.padding:  # only then is Keras's padding even
             return conv(x, self.kernel, self.strides, "same")

@@ -8,7 +8,7 @@ import tensorflow as tf
 from keras import ops
 
 from kgan import backend
-from kgan.backend import tensorflow_convolutions, winograd
+from kgan.backend import tensorflow_convolutions, tensorflow_kernels, winograd
 from kgan.backend.tiling import Tiling
 from tests.helpers import images
 
@@ -66,6 +66,23 @@ def test_the_chosen_form_gives_the_plain_result(name, shape, size, stride):
 
     found = derivatives(lambda *given: getattr(backend, name)(*given, stride, "same"), x, kernel)
     assert_close(found, derivatives(plain, x, kernel))
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize(("size", "tile"), [(3, 1), (3, 2), (3, 4), (5, 2)])
+def test_mirrored_tiles_give_the_result_on_padded_maps(size, tile, compiled, monkeypatch):
+    x, kernel, margin = images(2, (9, 14, 3)), images(size, (size, 3, 5), seed=1), [size // 2] * 2
+    tiling = Tiling(x.shape, (*x.shape[:3], 5), size, 1, tuple(margin), tile)
+    monkeypatch.setattr(tensorflow_convolutions, "_cheapest", lambda *_: tiling)
+    monkeypatch.setattr(tensorflow_kernels, "WORTH_FUSING", 0)
+
+    def padded(x, kernel):
+        return ops.conv(tf.pad(x, [[0, 0], margin, margin, [0, 0]], "REFLECT"), kernel)
+
+    def mirrored():
+        return derivatives(backend.mirrored_conv, x, kernel)
+
+    assert_close(tf.function(mirrored, autograph=False)() if compiled else mirrored(), derivatives(padded, x, kernel))
 
 
 @pytest.mark.parametrize(("size", "stride", "tile"), [(3, 1, 1), (3, 1, 2), (4, 2, 2), (4, 2, 3)])

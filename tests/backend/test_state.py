@@ -69,6 +69,17 @@ def test_an_update_in_place_sees_earlier_assignments_and_spares_earlier_readers(
     assert (np.asarray(first) == 1).all() and (x.numpy() == 30).all()
 
 
+def test_an_update_in_place_takes_arguments_as_they_were_cast():
+    x = keras.Variable(np.ones(300_000, "float32"))
+    add = backend.updater(lambda values, a, b: (a, [values[0] + a + ops.cast(b, "float32")]), [x])
+
+    def step(small, fine):
+        return add(ops.cast(small, "float32"), ops.cast(fine, "bfloat16"))
+
+    backend.compile_function(step, [x])(ops.array(2**-12, "bfloat16"), ops.array(1 + 2**-10))
+    assert (x.numpy() == 2 + 2**-12).all()
+
+
 def test_many_compiled_functions_draw_no_warning_of_retracing():
     code = """
 import sys
