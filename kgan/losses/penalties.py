@@ -18,7 +18,8 @@ class Penalty(Settings):
     """Subclasses write `measure`. Any `keras.Variable` attribute is state that is saved with the model.
 
     With `every` above 1 the penalty is lazy (Karras et al., 2020): it gets an update of its own on every so many
-    steps, with that many times the weight. A model multiplies it by `schedule`, if it has one.
+    steps, with that many times the weight. A model multiplies it by `schedule`, if it has one, and makes no lazy
+    update while that is 0.
     """
 
     every: int = dataclasses.field(default=1, kw_only=True)
@@ -27,6 +28,11 @@ class Penalty(Settings):
     def __post_init__(self) -> None:
         if not isinstance(self.every, int) or self.every < 1:
             raise InputError(f"every must be a whole number from 1, got {self.every!r}")
+
+    def is_due(self, step: int, images_seen: int) -> bool:
+        if self.every == 1:
+            return True
+        return step % self.every == 0 and (self.schedule is None or float(self.schedule(images_seen)) != 0)
 
     def __call__(
         self,

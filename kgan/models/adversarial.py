@@ -93,7 +93,7 @@ class Adversarial(Engine):
         return self.d_player.optimizer
 
     def phases(self, step: int, images_seen: int, everything: bool = False) -> set[str]:
-        due = {penalty.name for penalty in self.penalties if everything or step % penalty.every == 0}
+        due = {penalty.name for penalty in self.penalties if everything or penalty.is_due(step, images_seen)}
         size = self._feed.size
         return due | {x.name for x in self.augmentations if not everything and x.is_active(images_seen, size)}
 

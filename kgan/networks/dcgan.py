@@ -66,17 +66,23 @@ def dcgan_discriminator(
     conditioning: str = "projection",
     minibatch: str | keras.Layer | None = None,
     hidden: int = 0,
+    tone: bool = False,
 ) -> keras.Model:
     """Strided convolutions, the first with no norm, and a linear head. See `DiscriminatorEnds` for its options.
 
     `hidden` puts a dense layer of that width before the head, so that it can relate distant parts of the image.
+    `tone` also shows it the first block's mean over the image. Batch norm takes real and generated batches apart, and
+    so hides from the later blocks how much colour and contrast each has.
     """
     count, _, _ = doublings(image_shape)
     ends = DiscriminatorEnds(image_shape, condition_size, conditioning, minibatch, spectral_norm)
-    x = ends.start()
-    for level, filters in enumerate(_widths(width, count)):
-        x = layers.DownBlock(filters, kernel_size, norm if level else None, spectral_norm=spectral_norm)(x)
+    widths = _widths(width, count)
+    x = first = layers.DownBlock(widths[0], kernel_size, None, spectral_norm=spectral_norm)(ends.start())
+    for filters in widths[1:]:
+        x = layers.DownBlock(filters, kernel_size, norm, spectral_norm=spectral_norm)(x)
     x = keras.layers.Flatten()(x)
+    if tone:
+        x = keras.layers.Concatenate()([x, keras.layers.GlobalAveragePooling2D()(first)])
     if hidden:
         x = maybe_spectral_norm(keras.layers.Dense(hidden, "leaky_relu", **_dense_options()), spectral_norm)(x)
     return ends.finish(x, **_dense_options())

@@ -3,8 +3,9 @@
 Narrow convolutions, a dense layer in the discriminator, small batches, a high rate with no momentum, and averaged
 weights to smooth out the noise that those bring. In colour, the generator repeats pixels before it convolves
 (`resize`), so it has no checkerboard to unlearn; Fashion-MNIST's sharp greys come sooner without that.
-Shifts and cutout start before the discriminator can win, or learn a small set by heart. Colour jitter is left out,
-since it leaves so small a discriminator guessing. Vectors get MLPs, the relativistic loss, R1 and R2.
+From 100 kimg a lazy R1 keeps the discriminator from winning, and it is shown each image's tone, or long runs would
+fade to grey. Shifts and cutout start before it can learn a small set by heart. Colour jitter is left out, since it
+leaves so small a discriminator guessing. Vectors get MLPs, the relativistic loss, R1 and R2.
 """
 
 from typing import Any
@@ -42,7 +43,10 @@ def build(
         resize = image_shape[-1] >= 3 if resize is None else resize
         blocks: dict[str, Any] = {"width": width, "resize": resize, "kernel_size": 3 if resize else 4}
         generator = kgan.networks.dcgan_generator(image_shape, num_classes, latent_dim=latent_dim, **blocks)
-        discriminator = kgan.networks.dcgan_discriminator(image_shape, num_classes, width=d_width, hidden=128, **head)
+        head |= {"hidden": 128, "tone": True}
+        discriminator = kgan.networks.dcgan_discriminator(image_shape, num_classes, width=d_width, **head)
+        late = kgan.schedules.Piecewise([0, 1], [100_000])
+        settings["penalties"] = [kgan.losses.R1(1e-4 * image_shape[0] * image_shape[1], every=16, schedule=late)]
         settings["augment"] = kgan.augment.DiffAugment(colour=False, after_epochs=20, by_kimg=100)
     else:
         generator = kgan.networks.mlp_generator(image_shape, num_classes, latent_dim=latent_dim, width=4 * width)

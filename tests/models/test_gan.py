@@ -74,6 +74,13 @@ def test_a_lazy_penalty_is_an_update_of_its_own_with_more_weight():
     assert_same(gan.discriminator.weights, d.weights, 1e-5)
 
 
+def test_a_lazy_penalty_makes_no_update_while_its_schedule_is_zero():
+    gan, late = sequential_gan(norm=False), kgan.schedules.Piecewise([0, 1], [24])
+    gan.compile(penalties=[kgan.losses.R1(every=2, schedule=late)])
+    assert ["r1" in gan.train_on_batch(images(8), return_dict=True) for _ in range(6)] == [0, 0, 0, 0, 1, 0]
+    assert gan.d_optimizer.iterations.numpy() == 7
+
+
 def test_regularisers_join_the_loss():
     def network(inputs, outputs):
         dense = keras.layers.Dense(outputs, kernel_regularizer=keras.regularizers.L2(0.5), activity_regularizer="l1")

@@ -56,3 +56,10 @@ def test_every_suggested_size_can_be_reached():
         except kgan.InputError as error:
             for size in str(error).split("are ")[1].split(" and "):
                 assert doublings((*map(int, size.split("x")), 1))[0] >= 1
+
+
+@pytest.mark.parametrize("tone", [False, True])
+def test_only_with_tone_does_a_discriminator_see_a_batch_fade(tone):
+    discriminator, x = networks.dcgan_discriminator((16, 16, 3), width=8, tone=tone), 1000 * images(8, (16, 16, 3))
+    whole, faded = (np.asarray(discriminator(x * contrast, training=True)) for contrast in (1, 0.5))
+    assert np.allclose(whole, faded, atol=1e-4) != tone
