@@ -22,7 +22,8 @@ import psutil
 from benchmarks import machine
 from benchmarks.cores import one_core_each, own_process
 
-CHECKPOINTS = 6
+SEEDS = range(3)
+CHECKPOINTS = 6  # within the goal
 SECOND_SAMPLES = 500
 
 
@@ -32,9 +33,12 @@ class Task:
     source: str
     size: int
     baseline_seconds: float
-    seconds: float
+    goal_seconds: float
     samples: int = 5000
-    seeds: int = 3
+    long_seconds: float = 0  # for seed 0
+
+    def seconds(self, seed: int) -> float:
+        return max(self.goal_seconds, 0 if seed else self.long_seconds)
 
 
 def tasks_in(folder: Path) -> list[Task]:
@@ -68,16 +72,18 @@ def train_baseline(task: Task, out: Path, one_core: bool) -> None:
 def train_kgan(task: Task, out: Path, one_core: bool, seed: int) -> None:
     """Keeps a copy of each checkpoint under the time at which it appeared."""
     flags = {"data": task.source, "size": task.size, "out": out / "run", "seed": seed}
-    flags["checkpoint_seconds"] = task.seconds / CHECKPOINTS
+    flags["checkpoint_seconds"] = task.goal_seconds / CHECKPOINTS
     command = [sys.executable, "-m", "kgan_cli", "train", *(f"--{name}={value}" for name, value in flags.items())]
-    start, model, latest = time.perf_counter(), out / "run" / "model.keras", 0
+    start, model, latest, end = time.perf_counter(), out / "run" / "model.keras", 0, task.seconds(seed)
     with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        while (now := sum(process.cpu_times()[:2]) if one_core else time.perf_counter() - start) < task.seconds:
-            if process.poll() is not None:
+        while (now := sum(process.cpu_times()[:2]) if one_core else time.perf_counter() - start) < end:
+            if status := process.poll():
                 raise RuntimeError(f"{' '.join(command)} failed")
             if model.exists() and model.stat().st_mtime_ns != latest:
                 latest = model.stat().st_mtime_ns
                 shutil.copy(model, out / f"{now:.0f}.keras")
+            if status == 0:  # it has seen the default number of images
+                return
             time.sleep(0.25)
         process.kill()
 
@@ -94,15 +100,17 @@ def checkpoints(task: Task, out: Path, seed: int) -> list[tuple[int, Path]]:
 
 
 def second_opinion(task: Task, out: Path, features: str) -> None:
-    """KID, which needs few samples, of the baseline and of every other checkpoint, up to the last."""
+    """KID, which needs few samples, of the baseline and of each seed's last checkpoint, and its last within the goal."""
     import kgan
 
     data, saved = kgan.data.load(task.source, size=task.size), np.load(out / f"{task.name}.npz")
     judge = kgan.metrics.Scorer(data, features, "kid", count=SECOND_SAMPLES, verbose=False)
     target = min(judge(samples).kid for samples in saved["samples"])
     print(f"  {features} KID: DCGAN {target:.3f}")
-    for seed in range(task.seeds):
-        curve = {when: judge(kgan.load(path)).kid for when, path in checkpoints(task, out, seed)[::-2][::-1]}
+    for seed in SEEDS:
+        paths = dict(checkpoints(task, out, seed))
+        times = {max(when for when in paths if when <= task.goal_seconds), max(paths)}
+        curve = {when: judge(kgan.load(paths[when])).kid for when in sorted(times)}
         print(f"  seed {seed}:", ", ".join(f"{when} s {kid:.3f}" for when, kid in curve.items()))
 
 
@@ -114,13 +122,13 @@ def report(task: Task, out: Path, axes: Any) -> None:
     target = min(map(judge, saved["samples"]), key=lambda scores: scores.fid)
     print(f"{task.name}: DCGAN, {saved['seen'] / 1000:.0f} kimg: {target.fid:.2f}, recall {target.recall:.2f}")
     axes.axhline(target.fid, color="black", linestyle="--", label="DCGAN, at its end")
-    for seed in range(task.seeds):
+    for seed in SEEDS:
         curve = {when: judge(kgan.load(path)) for when, path in checkpoints(task, out, seed)}
         below = [when for when in curve if all(x.fid <= target.fid for later, x in curve.items() if later >= when)]
         verdict = f"below it from {below[0]} s" if below else "did not stay below it"
         print(f"  seed {seed}: {verdict};", ", ".join(f"{t} s {x.fid:.2f} ({x.recall:.2f})" for t, x in curve.items()))
         axes.plot(list(curve), [scores.fid for scores in curve.values()], marker=".", label=f"fast, seed {seed}")
-    axes.set(title=task.name, xlabel="seconds", ylabel="classifier FID", yscale="log", xlim=(0, task.seconds))
+    axes.set(title=task.name, xlabel="seconds", ylabel="classifier FID", yscale="log", xlim=(0, task.seconds(0)))
 
 
 def main() -> None:
@@ -129,16 +137,15 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", default=[task.name for task in tasks_in(Path())])
     parser.add_argument("--out", type=Path, default=Path("runs/time_to_quality"))
     parser.add_argument("--one_core", action="store_true", help="for each, side by side, timed by its CPU time")
-    parser.add_argument("--seconds", type=float, help="for each of kgan's runs (default: 1/8 or 1/4 of the baseline's)")
-    parser.add_argument("--seeds", type=int, default=Task.seeds)
+    parser.add_argument("--long", type=float, default=0, metavar="SECONDS", help="let seed 0 run on until then")
     parser.add_argument("--second_judge", metavar="FEATURES", help="such as inception_tv")
     flags = parser.parse_args()
     tasks = [task for task in tasks_in(flags.data) if task.name in flags.tasks]
-    tasks = [dataclasses.replace(task, seconds=flags.seconds or task.seconds, seeds=flags.seeds) for task in tasks]
+    tasks = [dataclasses.replace(task, long_seconds=flags.long) for task in tasks]
     flags.out.mkdir(parents=True, exist_ok=True)
     jobs: list[tuple[Any, ...]] = [(task, flags.out / f"{task.name}.npz", flags.one_core, None) for task in tasks]
-    for task in tasks:
-        jobs += [(task, flags.out / f"{task.name}{seed}", flags.one_core, seed) for seed in range(task.seeds)]
+    for seed in SEEDS:
+        jobs += [(task, flags.out / f"{task.name}{seed}", flags.one_core, seed) for task in tasks]
     jobs = [job for job in jobs if not job[1].exists()]
     if flags.one_core and jobs:
         list(one_core_each(train, jobs))
