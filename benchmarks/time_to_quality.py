@@ -100,7 +100,7 @@ def checkpoints(task: Task, out: Path, seed: int) -> list[tuple[int, Path]]:
 
 
 def second_opinion(task: Task, out: Path, features: str) -> None:
-    """KID, which needs few samples, of the baseline and of each seed's last checkpoint, and its last within the goal."""
+    """KID, which needs few samples: of the baseline, and of each seed at the goal's time and at its end."""
     import kgan
 
     data, saved = kgan.data.load(task.source, size=task.size), np.load(out / f"{task.name}.npz")
