@@ -93,7 +93,7 @@ def _cost(tiling: Tiling, half: bool) -> float:
     if points * tiles * max(inputs, filters) > MOST_VALUES:
         return math.inf
     if tiling.tile == 1:
-        return products / _speed(half) + memory + PATCH_COST * tiles * inputs
+        return products / _speed(half) + memory + PATCH_COST * tiles * inputs / (1 + half)
     products += 2 * points * tiles * (points * inputs + tiling.tile**2 * filters)
     transformed = points * (VALUE_COST * tiles * (inputs + filters) + WEIGHT_COST * inputs * filters)
     return products / _speed(half) + memory + transformed * (0.65 if half else 1)
@@ -102,10 +102,10 @@ def _cost(tiling: Tiling, half: bool) -> float:
 def _direct_cost(tiling: Tiling, half: bool) -> float:
     """oneDNN's kernels lose speed on narrow maps, above all with AVX2."""
     weights, width = tiling.size**2 * tiling.source[3] * tiling.result[3], tiling.result[2]
-    slowdown = 1 + (0.07 + 1 / width) * (1 + half) if cpu_has("avx512f") else 1.15 + 9 / width
+    slowdown = 1 + (0.12 + 1 / width) * (1 + half) if cpu_has("avx512f") else 1.15 + 9 / width
     return 3 * weights * math.prod(tiling.result[:3]) * slowdown / _speed(half) + WEIGHT_COST * weights
 
 
 def _speed(half: bool) -> float:
     """Of products, beside moves through memory, which Zen 4 and 5 make faster than Zen 3."""
-    return (0.7 if cpu_has("avx512f") else 1) * (1 + half)
+    return (0.5 if cpu_has("avx512f") else 1) * (1 + half)
