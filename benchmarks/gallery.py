@@ -16,7 +16,7 @@ from benchmarks import machine
 from benchmarks.cores import one_core_each
 
 OPTIONS: dict[str, dict[str, Any]] = {
-    "fast": {"augment": None},
+    "fast": {"width": 32, "augment": None},
     "gan": {"width": 512, "d_width": 120},
     "dcgan": {"width": 32, "learning_rate": 1e-3},
     "cgan": {"width": 32, "learning_rate": 1e-3},

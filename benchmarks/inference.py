@@ -1,6 +1,6 @@
 """Milliseconds for each image, alone and in a batch, through Keras and each export. Linux only.
 
-python -m benchmarks.inference fast --shape 28 28 1 --threads 1 --batch_size 64
+python -m benchmarks.inference fast --shape 28 28 1 --set width=32 --threads 1 --batch_size 64
 python -m benchmarks.inference stylegan2 --shape 256 256 3 --set channel_base=16384 --ways keras onnx:winograd
 
 A way is `keras` or FORMAT[:PRECISION or :winograd]. Weights are untrained, but none is zero, so nothing is optimised
