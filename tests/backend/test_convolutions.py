@@ -85,6 +85,15 @@ def test_mirrored_tiles_give_the_result_on_padded_maps(size, tile, compiled, mon
     assert_close(tf.function(mirrored, autograph=False)() if compiled else mirrored(), derivatives(padded, x, kernel))
 
 
+def test_patches_that_xla_adds_up_leave_out_the_padding_and_repeat_exactly():
+    x, kernel = images(4, (30, 30, 64)), images(4, (4, 64, 8), seed=1) / 8
+    tiling = Tiling(x.shape, (4, 15, 15, 8), 4, 2, (1, 1), 2)
+    assert x.size > tensorflow_kernels.WORTH_FUSING
+    compiled = tf.function(lambda: derivatives(tiling.convolve, x, kernel), autograph=False)
+    assert_close(compiled(), derivatives(lambda *given: ops.conv(*given, 2, "same"), x, kernel))
+    assert all(map(np.array_equal, compiled(), compiled()))
+
+
 @pytest.mark.parametrize(("size", "stride", "tile"), [(3, 1, 1), (3, 1, 2), (4, 2, 2), (4, 2, 3)])
 def test_tiles_in_bfloat16_are_within_a_hundredth(size, stride, tile):
     x, kernel = images(2, (12, 12, 32)), images(size, (size, 32, 32), seed=1)

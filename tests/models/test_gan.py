@@ -81,6 +81,13 @@ def test_a_lazy_penalty_makes_no_update_while_its_schedule_is_zero():
     assert gan.d_optimizer.iterations.numpy() == 7
 
 
+def test_fast_is_penalised_only_from_100_kimg():
+    gan = kgan.presets.fast.build((8, 8, 1), width=4, d_width=4)
+    assert "r1" not in gan.phases(0, 99_999)
+    gan.images_seen.assign(100_000)
+    assert gan.train_on_batch(images(8, (8, 8, 1)), return_dict=True)["r1"] > 0
+
+
 def test_regularisers_join_the_loss():
     def network(inputs, outputs):
         dense = keras.layers.Dense(outputs, kernel_regularizer=keras.regularizers.L2(0.5), activity_regularizer="l1")
